@@ -40,7 +40,7 @@ func readImage(path string) (Result, error) {
 // Picture checks an image, and shrinks it to what every provider takes.
 func Picture(data []byte) (Result, error) {
 	data = withoutBadChunks(data)
-	img, format, err := decodeImage(data)
+	img, format, err := DecodeImage(data)
 	if err != nil {
 		return Result{}, err
 	}
@@ -49,7 +49,7 @@ func Picture(data []byte) (Result, error) {
 	// Some providers reject a GIF that moves, so a GIF is always sent as its first frame.
 	if side := max(size.X, size.Y); side > maxImageSide || len(data) > maxImageBytes || format == "gif" {
 		for side = min(side, maxImageSide); ; side = side * 3 / 4 {
-			img = shrink(img, side)
+			img = Shrink(img, side)
 			if data, format, err = encodeImage(img, format); err != nil {
 				return Result{}, err
 			}
@@ -64,8 +64,8 @@ func Picture(data []byte) (Result, error) {
 	return Result{Text: "[" + text + "]", Image: data, MediaType: "image/" + format}, nil
 }
 
-// decodeImage decodes every pixel: a good header says nothing of the rest.
-func decodeImage(data []byte) (image.Image, string, error) {
+// DecodeImage decodes every pixel: a good header says nothing of the rest.
+func DecodeImage(data []byte) (image.Image, string, error) {
 	const convert = "Convert it to a small PNG with bash, and read that."
 	config, _, err := image.DecodeConfig(bytes.NewReader(data))
 	if err == nil && int64(config.Width)*int64(config.Height) > maxImagePixels {
@@ -82,10 +82,10 @@ func decodeImage(data []byte) (image.Image, string, error) {
 	return img, format, nil
 }
 
-// shrink scales img until no side is longer than side. It halves at most in
+// Shrink scales img until no side is longer than side. It halves at most in
 // one step, so that every pixel counts and thin lines survive; x/image's kernels
 // would do as well in one, but with hundreds of megabytes of scratch space.
-func shrink(img image.Image, side int) image.Image {
+func Shrink(img image.Image, side int) image.Image {
 	size := img.Bounds().Size()
 	longest := max(size.X, size.Y)
 	for now := longest; now > side; {
