@@ -74,10 +74,6 @@ func (a *app) deliver(ctx context.Context, c belay.Client, id string, opts belay
 	return d, err
 }
 
-func needingConsent(d belay.Delivery) []string {
-	return append(pathLines(d.Potent, " (runs or grants something by itself)"), pathLines(d.Blanked, " (puts a placeholder where a secret was)")...)
-}
-
 func (s *screen) delivery(t belay.Task, d belay.Delivery, opts belay.ApplyOptions) {
 	lines := changeLines(d.Changes, "")
 	files, state := count(len(lines), "file"), style(yellow, "not verified")

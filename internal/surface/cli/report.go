@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/belay/belay"
 	"github.com/belay/belay/internal/task"
@@ -88,67 +87,6 @@ func (s *screen) field(label string, lines []string, limit int) {
 		s.line("  %s %s", style(dim, fmt.Sprintf("%-9s", label)), line)
 		label = ""
 	}
-}
-
-func changeLines(changes []belay.FileChange, none string) (lines []string) {
-	renamed := map[belay.Path]bool{}
-	for _, c := range changes {
-		renamed[c.From] = true
-	}
-	for _, c := range changes {
-		if c.From != "" {
-			lines = append(lines, "R "+name(c.From)+" -> "+name(c.Path))
-		} else if !renamed[c.Path] {
-			lines = append(lines, strings.ToUpper(c.Kind[:1])+" "+name(c.Path))
-		}
-	}
-	if lines == nil && none != "" {
-		return []string{none}
-	}
-	return lines
-}
-
-func pathLines(paths []belay.Path, suffix string) (lines []string) {
-	for _, path := range paths {
-		lines = append(lines, name(path)+suffix)
-	}
-	return lines
-}
-
-func spending(t belay.Task) string {
-	u := t.Usage
-	elapsed := time.Duration(t.Seconds * float64(time.Second)).Round(100 * time.Millisecond)
-	steps := count(t.Steps, "step")
-	if len(t.Children) > 0 {
-		steps += fmt.Sprintf(" and %d of %s", t.ChildSteps, count(len(t.Children), "subagent"))
-	}
-	text := fmt.Sprintf("%s, %s, %s tokens in", steps, elapsed, tokens(u.Input))
-	if u.CachedInput > 0 {
-		text += " (" + tokens(u.CachedInput) + " cached)"
-	}
-	if text += ", " + tokens(u.Output) + " out"; u.Cost != nil {
-		return text + ", " + dollars(*u.Cost)
-	} else if u.Tokens() > 0 {
-		return text + ", price unknown"
-	}
-	return text
-}
-
-func tokens(n int64) string {
-	switch {
-	case n >= 1e6:
-		return fmt.Sprintf("%.1fM", float64(n)/1e6)
-	case n >= 1e3:
-		return fmt.Sprintf("%.1fk", float64(n)/1e3)
-	}
-	return fmt.Sprint(n)
-}
-
-func dollars(amount float64) string {
-	if amount > 0 && amount < 0.1 {
-		return fmt.Sprintf("$%.4f", amount)
-	}
-	return fmt.Sprintf("$%.2f", amount)
 }
 
 // raised gives the flag that at least doubles the limit that a task has reached.

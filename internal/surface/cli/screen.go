@@ -5,10 +5,7 @@ import (
 	"os"
 	"strings"
 	"sync"
-	"unicode"
-	"unicode/utf8"
 
-	"github.com/clipperhouse/displaywidth"
 	"golang.org/x/term"
 
 	"github.com/belay/belay"
@@ -129,55 +126,6 @@ func (s *screen) width() int {
 		}
 	}
 	return 160
-}
-
-// defuse spells out control characters, and those that reorder text.
-func defuse(text string) string {
-	unsafe := func(r rune) bool {
-		return unicode.IsControl(r) && r != '\n' && r != '\t' || r >= 0x202a && r <= 0x202e || r >= 0x2066 && r <= 0x2069
-	}
-	if utf8.ValidString(text) && !strings.ContainsFunc(text, unsafe) {
-		return text
-	}
-	var b strings.Builder
-	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
-		if unsafe(r) {
-			b.WriteString(strings.Trim(fmt.Sprintf("%q", r), "'"))
-		} else {
-			b.WriteRune(r)
-		}
-	}
-	return b.String()
-}
-
-// name shows a path, in quotes if it could be taken for something else.
-func name(p belay.Path) string {
-	if text := string(p); defuse(text) == text && !strings.ContainsAny(text, "\n\t") {
-		return text
-	}
-	return fmt.Sprintf("%q", string(p))
-}
-
-// brief puts text on one line of at most width columns.
-func brief(text string, width int) string {
-	width = max(width, 10)
-	text = strings.TrimSpace(text)
-	text = strings.ToValidUTF8(text[:min(len(text), 16*width)], "")
-	return displaywidth.TruncateString(defuse(strings.Join(strings.Fields(text), " ")), width, "…")
-}
-
-// count gives a number with its noun.
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
-
-// lastLines returns the end of a text.
-func lastLines(text string, n int) string {
-	lines := strings.Split(strings.TrimRight(text, "\n"), "\n")
-	return strings.Join(lines[max(0, len(lines)-n):], "\n")
 }
 
 // interactive reports whether a terminal of any kind shows the output.

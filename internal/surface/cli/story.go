@@ -127,23 +127,6 @@ func (s *story) call(indent string, call task.Call) {
 	}
 }
 
-func confinement(sandbox string) string {
-	if sandbox == belay.Unsandboxed {
-		return "UNSANDBOXED"
-	}
-	return sandbox + " sandbox"
-}
-
-// subject is what a call is about, in a few words.
-func subject(call task.Call) string {
-	var args struct{ Command, Pattern, Glob, Path, Question, ID, Name, Query, URL, Action, Text, Task string }
-	_ = json.Unmarshal(call.Args, &args) // whichever of them there are
-	if call.Name == "memory" {
-		return strings.Join(strings.Fields(args.Action+" "+args.ID+" "+args.Text), " ")
-	}
-	return strings.TrimSpace(cmp.Or(args.Command, args.Question, args.Task, args.ID, args.Name, args.Query, args.URL, args.Action, strings.Join([]string{args.Pattern, args.Glob, args.Path}, " ")))
-}
-
 func (s *story) returned(f belay.Returned) {
 	for _, todo := range f.Todos {
 		s.line("    %s %s", map[string]string{"done": "[x]", "in_progress": "[>]", "pending": "[ ]"}[todo.Status], brief(todo.Text, s.width()-8))
@@ -170,21 +153,6 @@ func (s *story) excerpt(output string, lines int) {
 	for line := range strings.Lines(lastLines(output, lines)) {
 		s.line("    %s", style(dim, brief(line, s.width()-5)))
 	}
-}
-
-// verifier says what kind of check it was. A command speaks for itself.
-func verifier(c task.Check) string {
-	if c.Kind == task.ByCommand {
-		return c.Command
-	}
-	return c.String()
-}
-
-func outcome(c task.Check) string {
-	if c.Kind == task.ByCommand || c.Kind == task.BySkill {
-		return fmt.Sprintf("%s (exit status %d)", verifier(c), c.Exit)
-	}
-	return verifier(c) + map[bool]string{true: " (passed)", false: " (failed)"}[c.Exit == 0]
 }
 
 func (s *story) checks(r belay.Receipt) {
