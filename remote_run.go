@@ -1,6 +1,7 @@
 package belay
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -93,7 +94,7 @@ func (r *Remote) Start(ctx context.Context, req Request, w Watcher) (t Task, err
 		return t, err
 	}
 	// Not given up at Ctrl-C, lest there be a task that nobody knows of.
-	ctx, key := context.WithoutCancel(ctx), rand.Text()
+	ctx, key := context.WithoutCancel(ctx), cmp.Or(req.Key, rand.Text())
 	err = remote.Persist(ctx, whileAsking, func(error) {}, func() (_ bool, err error) {
 		t, err = remote.Call[Task](ctx, r.link.Conn, "POST /tasks", body, "Idempotency-Key", key)
 		return false, err

@@ -23,6 +23,9 @@ type Request struct {
 	Dir string
 	// Agent names the agent that takes the task on, if not the usual one.
 	Agent string
+	// Key is the caller's own name for the task, which Task.Key keeps. Run makes
+	// one task of it: given the same request again, it goes on with that one.
+	Key string
 	Terms
 
 	script []task.Call
@@ -59,6 +62,14 @@ func (w Watcher) event(id string, e Event) {
 // How it went is in the task's State: an error means that there is no task, or
 // that its journal cannot be written.
 func (c *Local) Run(ctx context.Context, req Request, w Watcher) (Task, error) {
+	order := Order{Key: req.Key, Of: []any{req.Prompt, req.Dir, req.Agent, req.Terms}}
+	t, found, err := c.Ordered(ctx, order)
+	if err != nil {
+		return Task{}, err
+	} else if found {
+		return c.Resume(ctx, t.ID, Terms{}, w)
+	}
+	req.order, _ = order.journaled() // Ordered has just done the same
 	s, err := c.create(ctx, req, w, func(*task.Terms) error { return nil })
 	if err != nil {
 		return Task{}, err

@@ -47,3 +47,24 @@ func TestAProgramAddsToolsOfItsOwn(t *testing.T) {
 	_, err := belay.Open(t.Context(), options)
 	rig.Equal(t, errors.Is(err, belay.ErrInvalid), true)
 }
+
+func TestAKeyMakesOneTask(t *testing.T) {
+	model := modeltest.Serve(modeltest.Say("done"))
+	defer model.Close()
+	client := must(belay.Open(t.Context(), belay.Options{Home: t.TempDir(), Environ: []string{"PATH=" + os.Getenv("PATH"), "BELAY_BASE_URL=" + model.URL + "/v1"}}))
+	defer func() { _ = client.Close() }()
+
+	req := belay.Request{Prompt: "go", Dir: t.TempDir(), Key: "mine", Terms: belay.Terms{Model: "openai-compatible/scripted"}}
+	first := must(client.Run(t.Context(), req, belay.Watcher{}))
+	rig.Equal(t, first.Key, "mine")
+	rig.Equal(t, must(client.Run(t.Context(), req, belay.Watcher{})).ID, first.ID)
+	req.Prompt = "stay"
+	_, err := client.Run(t.Context(), req, belay.Watcher{})
+	rig.Equal(t, errors.Is(err, belay.ErrKeyReused), true)
+
+	fork := must(client.Fork(t.Context(), first.ID, 1))
+	rig.Equal(t, fork.Key, "")
+	for _, id := range []string{fork.ID, first.ID} {
+		must(client.Remove(t.Context(), id, true))
+	}
+}

@@ -31,6 +31,8 @@ type Summary struct {
 	Pending    []Request `json:"pending"`
 	Grants     []Grant   `json:"grants,omitempty"`
 	ForkedFrom string    `json:"forked_from,omitempty"`
+	// Key is the idempotency key of the request that made the task.
+	Key string `json:"key,omitempty"`
 	// Parent is set on a subagent. Usage includes the children, and ChildSteps counts their steps.
 	Parent     string   `json:"parent,omitempty"`
 	Agent      string   `json:"agent,omitempty"`
@@ -78,6 +80,9 @@ func (s *State) Summary(id string) Summary {
 		sum.Applied = Describe(s.Applies[n-1].Steps)
 	} else if n > 0 {
 		sum.Branch = s.Applies[n-1].Commit.Ref
+	}
+	if s.ForkedFrom == "" {
+		sum.Key = s.Order.Key
 	}
 	for _, o := range s.Outputs {
 		sum.Outputs = append(sum.Outputs, o.Name)
