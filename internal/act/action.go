@@ -28,7 +28,9 @@ func Kinds() []Kind {
 
 // Action is exactly what a call would do.
 type Action struct {
-	Kind Kind
+	// Surface is set by the harness.
+	Surface string
+	Kind    Kind
 	// Target is what receives it: the element under the point or, for keys, with the focus.
 	Target Target
 	// Site is the URL of the document that holds the target, which may be a frame's.
@@ -36,6 +38,8 @@ type Action struct {
 	Site, URL string
 	// Window is the title of the window that receives it, and Program that window's class.
 	Window, Program string
+	// Onto, for a drag, has the title and the class of the window where it ends.
+	Onto []string
 	// Host is set if the window is on the user's own desktop, and not in the sandbox.
 	Host bool
 	// Point is where the pointer acts, and To where a drag ends.

@@ -91,14 +91,19 @@ func (c *Client) Listeners(ctx context.Context) ([]Listener, error) {
 
 // Dial connects to a port that a command listens on.
 func (c *Client) Dial(ctx context.Context, port int) (net.Conn, error) {
+	return c.open(ctx, request{Dial: port}, &struct{}{})
+}
+
+// open sends a request after whose answer the stream is a connection.
+func (c *Client) open(ctx context.Context, req request, answer any) (net.Conn, error) {
 	stream, err := c.mux.OpenStream()
 	if err != nil {
 		return nil, lost(err)
 	}
 	conn := dialed{stream, newWire(stream)}
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-	if err = conn.w.send(request{Dial: port}); err == nil {
-		err = conn.w.receive(&struct{}{})
+	if err = conn.w.send(req); err == nil {
+		err = conn.w.receive(answer)
 	}
 	if err != nil {
 		_ = conn.Close()

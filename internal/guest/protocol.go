@@ -33,6 +33,11 @@ type request struct {
 	// Ports asks for the Listeners. After the answer to Dial, the stream is a connection to one.
 	Ports bool `json:"ports,omitempty"`
 	Dial  int  `json:"dial,omitempty"`
+	// So it is after the answer to Socket or to Program.
+	Socket     string   `json:"socket,omitempty"`
+	Program    *Program `json:"program,omitempty"`
+	EndProgram string   `json:"end_program,omitempty"`
+	Memo       *[]byte  `json:"memo,omitempty"`
 
 	Read   *files.ReadArgs   `json:"read,omitempty"`
 	Write  *files.WriteArgs  `json:"write,omitempty"`

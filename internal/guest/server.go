@@ -73,6 +73,7 @@ type Server struct {
 	tracker  *tracker
 	views    views
 	lines    lines
+	programs programs
 
 	ownership *ownership
 	results   results
@@ -100,6 +101,7 @@ func NewServer(config Config, platform Platform) (*Server, error) {
 	}
 	shells, err := newShells(config, platform)
 	s := &Server{config: config, platform: platform, project: project, folder: folder, shells: shells, tracker: newTracker(project, platform), ownership: newOwnership()}
+	s.programs.all = map[string]*program{}
 	for _, port := range config.Ports {
 		err = errors.Join(err, s.relayPort(port))
 	}
@@ -141,9 +143,15 @@ func (s *Server) serve(connected context.Context, mux *yamux.Session, stream io.
 	w := newWire(stream)
 	var req request
 	err := w.receive(&req)
-	if err == nil && req.Dial != 0 {
+	switch {
+	case err != nil:
+	case req.Dial != 0:
 		err = s.dial(w, stream, req.Dial)
-	} else if err == nil {
+	case req.Socket != "":
+		err = dialSocket(w, stream, req.Socket)
+	case req.Program != nil:
+		err = s.join(w, stream, *req.Program)
+	default:
 		err = s.handle(connected, mux, w, req)
 	}
 	if err != nil {
@@ -167,6 +175,10 @@ func (s *Server) handle(connected context.Context, mux *yamux.Session, w *wire, 
 	case req.HangUp != "":
 		s.lines.named(req.HangUp).hangUp()
 		return w.send(struct{}{})
+	case req.EndProgram != "":
+		return w.send(s.programs.end(req.EndProgram))
+	case req.Memo != nil:
+		return w.send(s.programs.remember(*req.Memo))
 	case req.Ports:
 		return w.send(s.ports())
 	case req.Enforcement:

@@ -13,6 +13,9 @@
 //	tool:bash              that tool; a name with odd characters goes in double quotes
 //	tool:github/*          every tool of that server
 //	tool:*                 every tool
+//	action:pay             paying, in a browser or on a desktop; also delete, send, sign-in, upload and *
+//	action:send@example.org  that deed, at those hosts
+//	window:Calculator      a window of the user's own desktop
 package policy
 
 import (
@@ -29,6 +32,8 @@ type Kind string
 const (
 	Host Kind = "host"
 	Tool Kind = "tool"
+	// Doing is a Deed at a place.
+	Doing Kind = "action"
 	// Research has no subject.
 	Research Kind = "research"
 )

@@ -36,6 +36,10 @@ func parse(rule string) (matcher, error) {
 		return ParsePattern(subject)
 	case Kind(kind) == Tool:
 		return parseTools(subject)
+	case Kind(kind) == Doing:
+		return parseDeeds(subject)
+	case kind == "window":
+		return parseWindow(subject)
 	}
 	if host := hostOfURL(rule); host != "" {
 		return nil, fmt.Errorf("a rule names a host, not a URL: write host:%s", host)

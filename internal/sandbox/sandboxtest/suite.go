@@ -39,6 +39,7 @@ func Run(t *testing.T, backend sandbox.Backend) {
 		"stdio server":     stdioServer,
 		"skills":           skills,
 		"ports":            ports,
+		"programs":         programs,
 		"calls":            calls,
 
 		"keyed request": keyedRequest,
