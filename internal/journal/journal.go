@@ -134,29 +134,8 @@ func (j *Journal) insertFacts(ctx context.Context, tx *sql.Tx, id string, facts 
 	return events, nil
 }
 
-// transact runs fn in a transaction. Every commit survives the death of the
-// process; a durable one, and all before it, survive a power cut too.
 func (j *Journal) transact(ctx context.Context, durable bool, fn func(*sql.Tx) error) error {
-	conn, err := j.db.Conn(ctx)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = conn.Close() }()
-	if durable {
-		if _, err := conn.ExecContext(ctx, "PRAGMA synchronous = full"); err != nil {
-			return err
-		}
-		defer func() { _, _ = conn.ExecContext(ctx, "PRAGMA synchronous = normal") }()
-	}
-	tx, err := conn.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = tx.Rollback() }()
-	if err := fn(tx); err != nil {
-		return err
-	}
-	return tx.Commit()
+	return store.Transact(ctx, j.db, durable, fn)
 }
 
 // Read returns a task's events after the given sequence number.

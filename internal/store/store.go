@@ -30,9 +30,9 @@ func Open(ctx context.Context, file string) (*sql.DB, error) { return OpenWith(c
 // OpenWith is Open for a database whose schema is in the folder "migrations" of some files.
 func OpenWith(ctx context.Context, file string, migrations fs.FS) (*sql.DB, error) {
 	// SQLite does not wait for its turn while a new database changes to WAL.
-	lock := flock.New(file + "-open")
-	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); err != nil {
-		return nil, fmt.Errorf("open %s: %w", file, err)
+	lock, err := lockOpening(ctx, file)
+	if err != nil {
+		return nil, err
 	}
 	defer func() { _ = lock.Close() }()
 
@@ -71,11 +71,36 @@ func migrate(ctx context.Context, db *sql.DB, migrations fs.FS) error {
 	if err != nil {
 		return err
 	}
+	return upgrade(ctx, db, goose.DefaultTablename, migrations)
+}
+
+// Extend keeps a further schema current in an open database. Its versions are counted apart, under its name.
+func Extend(ctx context.Context, db *sql.DB, file, name string, migrations fs.FS) error {
+	lock, err := lockOpening(ctx, file)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = lock.Close() }()
+	if err := upgrade(ctx, db, name+"_version", migrations); err != nil {
+		return fmt.Errorf("open %s for %s: %w", file, name, Explain(err))
+	}
+	return nil
+}
+
+func lockOpening(ctx context.Context, file string) (*flock.Flock, error) {
+	lock := flock.New(file + "-open")
+	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); err != nil {
+		return nil, fmt.Errorf("open %s: %w", file, err)
+	}
+	return lock, nil
+}
+
+func upgrade(ctx context.Context, db *sql.DB, versions string, migrations fs.FS) error {
 	files, err := fs.Sub(migrations, "migrations")
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(goose.DialectSQLite3, db, files, goose.WithDisableGlobalRegistry(true))
+	provider, err := goose.NewProvider(goose.DialectSQLite3, db, files, goose.WithDisableGlobalRegistry(true), goose.WithTableName(versions))
 	if err != nil {
 		return err
 	}

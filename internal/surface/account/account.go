@@ -62,22 +62,8 @@ func (r *Records) durably(ctx context.Context, statement string, args ...any) er
 	return store.Explain(err)
 }
 
-// query returns a value for each row, whose columns go where fields says.
 func query[T any](ctx context.Context, r *Records, fields func(*T) []any, statement string, args ...any) ([]T, error) {
-	rows, err := r.db.QueryContext(ctx, statement, args...)
-	if err != nil {
-		return nil, store.Explain(err)
-	}
-	defer func() { _ = rows.Close() }()
-	list := []T{}
-	for rows.Next() {
-		var item T
-		if err := rows.Scan(fields(&item)...); err != nil {
-			return nil, err
-		}
-		list = append(list, item)
-	}
-	return list, store.Explain(rows.Err())
+	return store.Query(ctx, r.db, fields, statement, args...)
 }
 
 func only[T any](list []T, err error) (item T, _ error) {

@@ -78,15 +78,24 @@ func (s *Server) authenticate(r *http.Request) (*Caller, error) {
 	if err != nil {
 		return nil, err
 	}
-	m, err := s.member(r.Context(), with.User)
+	c, err := s.callerOf(r.Context(), with)
+	if err == nil {
+		c.Until = s.auth.leases.of(with)
+	}
+	return c, err
+}
+
+// callerOf gives whoever has a credential what their account allows now. The leases are locked, so none is being revoked.
+func (s *Server) callerOf(ctx context.Context, with account.Credential) (*Caller, error) {
+	m, err := s.member(ctx, with.User)
 	if err != nil {
 		return nil, err
 	} else if !m.welcome {
 		return nil, errStranger
 	}
-	c := &Caller{User: m.ID, Folders: s.team.settings.Folders, Until: s.auth.leases.of(with), member: m, with: with}
+	c := &Caller{User: m.ID, Folders: s.team.settings.Folders, member: m, with: with}
 	c.Scopes = slices.DeleteFunc(slices.Clone(scopesOf[m.Role]), func(scope Scope) bool { return !slices.Contains(with.Scopes, string(scope)) })
-	c.Home, err = s.homeOf(r.Context(), m.User)
+	c.Home, err = s.homeOf(ctx, m.User)
 	return c, err
 }
 

@@ -14,6 +14,9 @@ type Home struct {
 	*belay.Scheduler
 	User string
 
+	// leave ends the desk's following of its tasks.
+	leave func()
+
 	staged  staging
 	streams atomic.Int32
 	plans   parked[belay.SkillPlan]
@@ -38,7 +41,7 @@ func (s *Server) home(ctx context.Context, user string, opts belay.Options, limi
 	if err != nil {
 		return nil, err
 	}
-	s.homes[user] = &Home{User: user, Scheduler: c.Schedule(belay.Schedule{Limit: limit, Observe: observe, Log: log})}
+	s.homes[user] = &Home{User: user, leave: s.desk.Attend(user, c), Scheduler: c.Schedule(belay.Schedule{Limit: limit, Observe: observe, Log: log})}
 	return s.homes[user], nil
 }
 
@@ -51,6 +54,7 @@ func (s *Server) closeHome(user string) error {
 	if h == nil {
 		return nil
 	}
+	h.leave()
 	h.Close()
 	return h.Client().Close()
 }

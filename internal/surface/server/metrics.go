@@ -63,9 +63,13 @@ func (s *Server) serveMetrics(w http.ResponseWriter, r *http.Request, _ *Caller)
 	}
 	peak := &telemetry.Metric{Name: "belay_peak_memory_bytes", Kind: "gauge", Help: "The most that the server has had resident, without its sandboxes."}
 	peak.Add("", telemetry.PeakMemory())
+	ledger, err := s.ledgerMetrics(r.Context())
+	if err != nil {
+		return err
+	}
 	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
 	m := s.meters
-	for _, metric := range []*telemetry.Metric{tasks, m.runs, m.tokens, m.cost, m.starts, m.hibernations, m.wakes, peak, m.requests} {
+	for _, metric := range append([]*telemetry.Metric{tasks, m.runs, m.tokens, m.cost, m.starts, m.hibernations, m.wakes, peak, m.requests}, ledger...) {
 		_, _ = fmt.Fprint(w, metric)
 	}
 	return nil

@@ -15,6 +15,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/belay/belay"
+	"github.com/belay/belay/internal/surface/desk"
 	"github.com/belay/belay/internal/surface/server/telemetry"
 )
 
@@ -40,6 +41,7 @@ type Server struct {
 	api   huma.API
 	auth  auth
 	team  team
+	desk  *desk.Desk
 	owner *Home
 	// stopping ends when the server begins to shut down, and streams end with it.
 	stopping context.Context
@@ -78,6 +80,7 @@ func (s *Server) routes() {
 	s.fileRoutes()
 	s.terminalRoutes()
 	s.portRoutes()
+	s.deliveryRoutes()
 	s.operationRoutes()
 	s.mux.HandleFunc("/", s.fallback)
 	finishSchemas(s.api.OpenAPI().Components.Schemas)
@@ -97,8 +100,11 @@ func Serve(ctx context.Context, l net.Listener, opts Options, ready func(url, li
 		s.log.Warn("no traces are sent", "error", err)
 	}
 	defer s.tracer.Close()
-	defer func() { err = errors.Join(err, s.closeHomes(), s.team.close()) }()
+	defer func() { err = errors.Join(err, s.desk.Close(), s.closeHomes(), s.team.close()) }()
 	if err := s.openTeam(ctx); err != nil {
+		return err
+	}
+	if s.desk, err = desk.Open(ctx, s.team.dir, s.log); err != nil {
 		return err
 	}
 	if s.owner, err = s.home(ctx, Owner, s.opts.Belay, nil); err != nil {
@@ -109,6 +115,9 @@ func Serve(ctx context.Context, l net.Listener, opts Options, ready func(url, li
 	}
 	link, err := s.gather(ctx)
 	if err != nil {
+		return err
+	}
+	if err := s.staffDesk(ctx); err != nil {
 		return err
 	}
 	web := &http.Server{

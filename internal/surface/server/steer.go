@@ -69,14 +69,18 @@ func resume(ctx context.Context, c *Caller, in *struct {
 	TaskID
 	Body *TermsBody
 }) (belay.Task, error) {
-	terms, err := c.terms(orZero(in.Body))
+	return c.resume(ctx, in.ID, orZero(in.Body))
+}
+
+func (c *Caller) resume(ctx context.Context, id string, body TermsBody) (belay.Task, error) {
+	terms, err := c.terms(body)
 	if err != nil {
 		return belay.Task{}, err
 	}
-	t, err := c.Client.Requeue(ctx, in.ID, terms)
-	c.spend(orZero(in.Body).Batch, err)
-	if errors.Is(err, belay.ErrBusy) && reflect.ValueOf(orZero(in.Body)).IsZero() {
-		if t, readErr := shown(c.Client.Task(ctx, in.ID)); t.State == belay.Running {
+	t, err := c.Client.Requeue(ctx, id, terms)
+	c.spend(body.Batch, err)
+	if errors.Is(err, belay.ErrBusy) && reflect.ValueOf(body).IsZero() {
+		if t, readErr := shown(c.Client.Task(ctx, id)); t.State == belay.Running {
 			return t, readErr
 		}
 	}

@@ -79,18 +79,24 @@ func (s *Server) createTask(ctx context.Context, c *Caller, in *struct {
 	Body NewTask
 }) (belay.Task, error) {
 	order := belay.Order{Key: in.Key, Of: in.Body}
+	t, err := c.once(ctx, order, func() (belay.Task, error) { return c.submit(ctx, in.Body, order) })
+	if err == nil {
+		exchangeOf(ctx).w.Header().Set("Location", prefix+"/tasks/"+t.ID)
+	}
+	return shown(t, err)
+}
+
+// once returns the task that an order has made, and otherwise has it made.
+func (c *Caller) once(ctx context.Context, order belay.Order, submit func() (belay.Task, error)) (belay.Task, error) {
 	t, found, err := c.Client.Ordered(ctx, order)
 	if err == nil && !found {
-		if t, err = c.submit(ctx, in.Body, order); err != nil {
+		if t, err = submit(); err != nil {
 			if twin, found, _ := c.Client.Ordered(ctx, order); found { // it came at the same time
 				t, err = twin, nil
 			}
 		}
 	}
-	if err == nil {
-		exchangeOf(ctx).w.Header().Set("Location", prefix+"/tasks/"+t.ID)
-	}
-	return shown(t, err)
+	return t, err
 }
 
 func (c *Caller) submit(ctx context.Context, body NewTask, order belay.Order) (_ belay.Task, err error) {

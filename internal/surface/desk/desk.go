@@ -1,0 +1,165 @@
+// Package desk has what the surfaces that a server runs by itself have in common: they act
+// as a user, take inputs once, follow tasks, and send what they have to say through a ledger.
+//
+// All state is in one database, to which any process may write. One process leads, and only that
+// runs handlers. A handler runs at least once; its [Effects] commit with its outcome, exactly once.
+package desk
+
+import (
+	"context"
+	"database/sql"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/belay/belay"
+	"github.com/belay/belay/internal/config"
+	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/surface/account"
+)
+
+//go:embed migrations/*.sql
+var migrations embed.FS
+
+// glance is how soon the leader notices what another process has written, or that process that the leader is gone.
+const glance = time.Second
+
+// Desk is one server's. Surfaces register their handlers between Open and Start.
+type Desk struct {
+	// DB has one connection, so it must not be used inside Tx.
+	DB  *sql.DB
+	Log *slog.Logger
+	// Settings are the owner's, as they were when the server started, and never a project's.
+	Settings config.Settings
+	Accounts *account.Records
+	// URL is where users reach the server.
+	URL string
+	Host
+
+	file       string
+	lead       *flock.Flock
+	leading    chan struct{} // closed once this process leads
+	life       context.Context
+	end        func()
+	workers    sync.WaitGroup
+	followers  map[string]func(context.Context, *News) error
+	bells      sync.Map // of bell, by kind of entry and by user
+	attendants sync.Map // of the functions that Attend has returned, by user
+}
+
+// Open opens or creates the desk in a folder.
+func Open(ctx context.Context, dir string, log *slog.Logger) (*Desk, error) {
+	d := &Desk{Log: log, file: filepath.Join(dir, "desk.db"), leading: make(chan struct{}), followers: map[string]func(context.Context, *News) error{}}
+	var err error
+	if d.DB, err = store.OpenWith(ctx, d.file, migrations); err != nil {
+		return nil, err
+	}
+	d.lead = flock.New(d.file + "-lead")
+	d.life, d.end = context.WithCancel(context.WithoutCancel(ctx))
+	d.Go("ledger", d.forget)
+	return d, nil
+}
+
+// Migrate keeps a surface's own tables current, from the folder "migrations" of some files.
+func (d *Desk) Migrate(ctx context.Context, surface string, files fs.FS) error {
+	return store.Extend(ctx, d.DB, d.file, surface, files)
+}
+
+// Start lets the work begin, as soon as no other process leads.
+func (d *Desk) Start() {
+	d.workers.Go(func() {
+		if first, err := d.lead.TryLockContext(d.life, glance); first {
+			close(d.leading)
+		} else if d.life.Err() == nil {
+			d.Log.Error("schedules and messages stand still", "error", err)
+		}
+	})
+}
+
+// Close ends the work, and gives what is being sent a moment to arrive. The desk may be nil.
+func (d *Desk) Close() error {
+	if d == nil {
+		return nil
+	}
+	d.end()
+	for _, leave := range d.attendants.Range {
+		leave.(func())()
+	}
+	d.workers.Wait()
+	return errors.Join(d.DB.Close(), d.lead.Close())
+}
+
+// Go runs a function while this process leads, and again after each failure but a refusal.
+func (d *Desk) Go(name string, run func(context.Context) error) {
+	d.workers.Go(func() { d.keep(d.life, name, run) })
+}
+
+func (d *Desk) keep(ctx context.Context, name string, run func(context.Context) error) {
+	select {
+	case <-d.leading:
+	case <-ctx.Done():
+	}
+	for failures := 1; ctx.Err() == nil; failures++ {
+		began := time.Now()
+		err := guarded(func() error { return run(ctx) })
+		if err == nil || ctx.Err() != nil {
+			return
+		} else if IsRefusal(err) {
+			d.Log.Error("stopped until the server is started again", "work", name, "error", err)
+			return
+		} else if time.Since(began) > time.Minute {
+			failures = 1
+		}
+		wait := backOff(failures, err)
+		d.Log.Warn("failed, and will be tried again", "work", name, "in", wait, "error", err)
+		bell(nil).wait(ctx, wait)
+	}
+}
+
+// Secret returns the value of a variable of the server's or, if that is not set, what is in the
+// file that VARIABLE_FILE names. The user's secrets would not do, since tasks can use those.
+func (d *Desk) Secret(variable string) (string, error) {
+	value, file := os.Getenv(variable), os.Getenv(variable+"_FILE")
+	if value == "" && file != "" {
+		data, err := os.ReadFile(file)
+		if err != nil {
+			return "", fmt.Errorf("%w: %s_FILE: %w", belay.ErrInvalid, variable, err)
+		}
+		value = strings.TrimPrefix(string(data), "\ufeff")
+	}
+	return strings.TrimSpace(value), nil
+}
+
+// bell wakes a worker of this process. It is only a hint: the database says what there is to do.
+type bell chan struct{}
+
+func (d *Desk) bell(name string) bell {
+	b, _ := d.bells.LoadOrStore(name, make(bell, 1))
+	return b.(bell)
+}
+
+func (b bell) ring() {
+	select {
+	case b <- struct{}{}:
+	default:
+	}
+}
+
+// wait reports whether to go on.
+func (b bell) wait(ctx context.Context, atMost time.Duration) bool {
+	select {
+	case <-b:
+	case <-time.After(atMost):
+	case <-ctx.Done():
+	}
+	return ctx.Err() == nil
+}
