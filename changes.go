@@ -1,8 +1,10 @@
 package belay
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/belay/belay/internal/engine"
@@ -25,7 +27,27 @@ func (c *Local) FileDiffs(ctx context.Context, id string, path Path) ([]FileDiff
 	if err != nil {
 		return nil, err
 	}
-	return workspace.FileDiffs(ctx, c.journal.Blobs(state.Store(id)), state.Files.Changes(), path)
+	return workspace.FileDiffs(ctx, c.journal.Blobs(state.Store(id)), state.Files.Changes(), path, false)
+}
+
+// Edits describes what the Changed event with a sequence number did to the task's
+// files. With whole set, it has their texts too.
+func (c *Local) Edits(ctx context.Context, id string, seq int64, whole bool) ([]FileDiff, error) {
+	id, err := c.journal.Find(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	first, err := c.journal.ReadSome(ctx, id, 0, 1)
+	events, err2 := c.journal.ReadSome(ctx, id, seq-1, 1)
+	if err := errors.Join(err, err2); err != nil {
+		return nil, err
+	}
+	for _, e := range events {
+		if changed, ok := e.Fact.(Changed); ok {
+			return workspace.FileDiffs(ctx, c.journal.Blobs(cmp.Or(first[0].Fact.(Created).Root, id)), changed.Edits(), "", whole)
+		}
+	}
+	return nil, invalid(fmt.Errorf("event %d of task %s is no change of files", seq, id))
 }
 
 // Apply merges a task's changes into the user's files as they are now. If it

@@ -33,6 +33,8 @@ type Runner interface {
 // Steerer gives a task a person's word, whoever advances it.
 type Steerer interface {
 	Send(ctx context.Context, id, text string) (Task, error)
+	Say(ctx context.Context, id string, m Message) (Task, error)
+	Tune(ctx context.Context, id string, t Tuning) (Task, error)
 	Decide(ctx context.Context, id, request string, answer Answer) (Task, error)
 	Pause(ctx context.Context, id string) (Task, error)
 	Cancel(ctx context.Context, id string) (Task, error)
@@ -50,6 +52,7 @@ type Viewer interface {
 
 // Deliverer gets at a task's files, and takes its changes into the user's.
 type Deliverer interface {
+	Edits(ctx context.Context, id string, seq int64, whole bool) ([]FileDiff, error)
 	Diff(ctx context.Context, id string, w io.Writer) error
 	Shell(ctx context.Context, id string, t Terminal, console Console) (int, error)
 	Apply(ctx context.Context, id string, opts ApplyOptions) (Delivery, error)
@@ -59,6 +62,7 @@ type Deliverer interface {
 // SkillKeeper finds, changes and judges skills.
 type SkillKeeper interface {
 	Skills(ctx context.Context, dir string) (list []Skill, warnings []string, err error)
+	Commands(ctx context.Context, dir string) (list []Command, warnings []string, err error)
 	FindSkills(ctx context.Context, s SkillSearch) (matches []SkillMatch, warnings []string, err error)
 	PlanSkills(ctx context.Context, r SkillRequest) (SkillPlan, error)
 	ApplySkills(ctx context.Context, p SkillPlan) error

@@ -74,6 +74,8 @@ type (
 	Said = task.Said
 	// Uploaded says that the user has given it more files.
 	Uploaded = task.Uploaded
+	// Tuned changes the mode, the effort or the model, or asks for a compaction.
+	Tuned = task.Tuned
 	// Halted asks for a pause or a cancel.
 	Halted = task.Halted
 	// Amended replaces the task's terms.

@@ -66,7 +66,7 @@ func (c *Local) Requeue(ctx context.Context, id string, terms Terms) (Task, erro
 		var warnings []task.Fact
 		if s.State.Status == Cancelled {
 			return c.located(s.State.Summary(s.ID)), nil
-		} else if err := amend(ctx, s, terms, collect(&warnings)); err != nil {
+		} else if err := c.amend(ctx, s, terms, collect(&warnings)); err != nil {
 			return Task{}, err
 		}
 		return c.enqueue(ctx, s, warnings)

@@ -69,13 +69,28 @@ func (r *Remote) post(ctx context.Context, id, action string, in any) (Task, err
 	return r.localized(ctx, t, err)
 }
 
-// Send implements Client. The task goes on by itself, unless it was paused.
+// Send implements Client.
 func (r *Remote) Send(ctx context.Context, id, text string) (Task, error) {
+	return r.Say(ctx, id, Message{Text: text})
+}
+
+// Say implements Client. The task goes on by itself, unless it was paused.
+func (r *Remote) Say(ctx context.Context, id string, m Message) (Task, error) {
 	t, _, err := r.fresh(ctx, id)
 	if err != nil {
 		return t, err
 	}
-	return r.post(ctx, t.ID, "send", object{"text": text})
+	body, err := r.wire(ctx, Terms{Uploads: m.Files}, sent{}, Watcher{})
+	if err != nil {
+		return t, err
+	}
+	t, err = remote.Call[Task](ctx, r.link.Conn, remote.Path("POST /tasks/%s/send", t.ID), object{"text": m.Text, "uploads": body.Batch}, "Idempotency-Key", m.Key)
+	return r.localized(ctx, t, err)
+}
+
+// Tune implements Client.
+func (r *Remote) Tune(ctx context.Context, id string, t Tuning) (Task, error) {
+	return r.post(ctx, id, "tune", t)
 }
 
 // Decide implements Client. The task goes on by itself, unless it was paused.
@@ -134,6 +149,12 @@ func (r *Remote) Remove(ctx context.Context, id string, force bool) (string, err
 // Diff implements Client.
 func (r *Remote) Diff(ctx context.Context, id string, w io.Writer) error {
 	return r.link.Copy(ctx, w, remote.Path("GET /tasks/%s/diff", id))
+}
+
+// Edits implements Client.
+func (r *Remote) Edits(ctx context.Context, id string, seq int64, whole bool) ([]FileDiff, error) {
+	edits, err := call[struct{ Files []FileDiff }](ctx, r, nil, "GET /tasks/%s/edits/%s?whole=%s", id, strconv.FormatInt(seq, 10), strconv.FormatBool(whole))
+	return edits.Files, err
 }
 
 // Apply implements Client. A task that works in a folder of the server's is applied there.

@@ -102,7 +102,7 @@ func (c *Local) create(ctx context.Context, req Request, w Watcher, adjust func(
 		created.Model, err = e.Models.Default(ctx)
 	}
 	if err == nil {
-		err = errors.Join(adjust(&created.Terms), check(ctx, e, created.Terms, w))
+		err = errors.Join(adjust(&created.Terms), c.checkLive(created.Project, created.Mode), check(ctx, e, created.Terms, w))
 	}
 	if err != nil {
 		return nil, invalid(err)
@@ -170,7 +170,7 @@ func (c *Local) Resume(ctx context.Context, id string, terms Terms, w Watcher) (
 	}
 	s.Observe = func(e Event) { w.event(id, e) }
 	if s.State.Status != Cancelled {
-		err = amend(ctx, s, terms, w)
+		err = c.amend(ctx, s, terms, w)
 	}
 	if err != nil || s.State.Status == Cancelled {
 		defer s.Close()
@@ -179,10 +179,10 @@ func (c *Local) Resume(ctx context.Context, id string, terms Terms, w Watcher) (
 	return c.advance(ctx, s, w)
 }
 
-func amend(ctx context.Context, s *engine.Session, terms Terms, w Watcher) error {
+func (c *Local) amend(ctx context.Context, s *engine.Session, terms Terms, w Watcher) error {
 	amended, err := terms.over(s.State.Terms, s.State.Project, s.State.Dir)
 	if err == nil {
-		err = check(ctx, s.Engine(), amended, w)
+		err = cmp.Or(c.checkLive(s.State.Project, amended.Mode), check(ctx, s.Engine(), amended, w))
 	}
 	if err != nil {
 		return invalid(err)

@@ -84,17 +84,6 @@ func (c *Local) Events(ctx context.Context, id string, after int64, follow bool)
 	}
 }
 
-// Send steers a running task, answers its question, or gives a finished one
-// more to do. The task's owner acts on it; if it has none, Resume does.
-func (c *Local) Send(ctx context.Context, id, text string) (Task, error) {
-	return c.input(ctx, id, func(t Task) (task.Input, error) {
-		if t.Parent != "" && (t.State == Done || t.State == Blocked || t.State == Cancelled) {
-			return nil, fmt.Errorf("task %s has ended, and cannot go on as %w; send that to task %s", t.ID, ErrSubagent, t.Parent)
-		}
-		return Said{Text: c.engine.Redactor()(text)}, checkText("message", text)
-	})
-}
-
 // Pause stops a running task, so that it can be resumed.
 func (c *Local) Pause(ctx context.Context, id string) (Task, error) { return c.halt(ctx, id, Paused) }
 

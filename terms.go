@@ -66,6 +66,9 @@ type Terms struct {
 	Sandbox       string `json:"sandbox,omitempty"`
 	// Image is the one that the docker sandbox starts from.
 	Image string `json:"image,omitempty"`
+	// Mode says what becomes of the task's changes, and Effort how hard its model thinks.
+	Mode   Mode   `json:"mode,omitempty" enum:"normal,plan,live"`
+	Effort Effort `json:"effort,omitempty" enum:"default,low,medium,high,max"`
 }
 
 // over lays the terms over others, for a task that works in dir of project.
@@ -111,7 +114,9 @@ func (t Terms) over(base task.Terms, project, dir task.Path) (task.Terms, error)
 	}
 	base.Model, base.Sandbox = cmp.Or(t.Model, base.Model), cmp.Or(t.Sandbox, base.Sandbox)
 	base.Image = cmp.Or(t.Image, base.Image)
-	return base, checkGoal(*goal)
+	manner := task.Manner{Mode: t.Mode, Effort: t.Effort}
+	base.Manner = manner.Over(base.Manner)
+	return base, cmp.Or(checkManner(manner), checkGoal(*goal))
 }
 
 var errNegative = errors.New("a limit has to be a number above zero")

@@ -109,6 +109,8 @@ const MaxAttempts = 32
 func (c *Local) Attempt(ctx context.Context, req Request, n int, w Watcher) (Task, error) {
 	if n < 1 || n > MaxAttempts {
 		return Task{}, invalid(fmt.Errorf("there can be from 1 to %d attempts", MaxAttempts))
+	} else if req.Mode == Live {
+		return Task{}, invalid(errors.New("attempts cannot all be applied as they go; use --apply for the one that is kept"))
 	}
 	race, finish := context.WithCancel(ctx)
 	defer finish()

@@ -1,7 +1,6 @@
 package belay
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -102,21 +101,4 @@ func (c *Local) Unstage(batch string) error {
 		return err
 	}
 	return tree.RemoveAll(dir)
-}
-
-// SendFiles is Send for a message that comes with files and folders. It works on a running task too.
-func (c *Local) SendFiles(ctx context.Context, id, text string, files []string) (Task, error) {
-	if len(files) > 0 {
-		id, state, err := c.load(ctx, id)
-		if err == nil {
-			err = errors.Join(checkText("message", text), engine.Independent(id, state))
-		}
-		if err == nil {
-			err = c.engine.Upload(ctx, id, state, files)
-		}
-		if err != nil {
-			return Task{}, err
-		}
-	}
-	return c.Send(ctx, id, text)
 }

@@ -6,8 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"maps"
 	"path"
 	"slices"
@@ -15,13 +13,6 @@ import (
 
 	"github.com/belay/belay/internal/frontmatter"
 	"github.com/belay/belay/internal/skill"
-	"github.com/belay/belay/internal/tree"
-)
-
-// Limits on one file, and on the files of one folder.
-const (
-	maxSize  = 256 << 10
-	maxFiles = 1000
 )
 
 // Definition is a named agent.
@@ -35,12 +26,6 @@ type Definition struct {
 	Model string
 }
 
-// Folder is a place where definitions lie. Shown is its name for the user.
-type Folder struct {
-	FS         fs.FS
-	Dir, Shown string
-}
-
 // Roster is the agents that a task can call on.
 type Roster struct {
 	byName map[string]Definition
@@ -49,53 +34,19 @@ type Roster struct {
 }
 
 // Read finds the definitions. Of two with one name, the later folder's counts.
-func Read(folders ...Folder) Roster {
+func Read(folders ...frontmatter.Folder) Roster {
 	r := Roster{byName: map[string]Definition{}}
-	for _, folder := range folders {
-		files := 0
-		_ = fs.WalkDir(folder.FS, folder.Dir, func(name string, entry fs.DirEntry, err error) error {
-			switch {
-			case tree.Absent(err), err == nil && !isDefinition(entry):
-			case files >= maxFiles:
-				r.Warnings = append(r.Warnings, fmt.Sprintf("%s has more than %d agents; the rest are left out", folder.Shown, maxFiles))
-				return fs.SkipAll
-			default:
-				files++
-				var d Definition
-				if err == nil {
-					d, err = read(folder.FS, name)
-				}
-				if err != nil {
-					r.Warnings = append(r.Warnings, fmt.Sprintf("The agent %s is left out: %v", folder.Shown+strings.TrimPrefix(name, folder.Dir), err))
-				} else {
-					r.byName[strings.ToLower(d.Name)] = d
-				}
-			}
-			return nil
-		})
-	}
+	r.Warnings = frontmatter.Walk(folders, "agent", func(name string, data []byte) error {
+		d, err := read(path.Base(name), data)
+		if err == nil {
+			r.byName[strings.ToLower(d.Name)] = d
+		}
+		return err
+	})
 	return r
 }
 
-func isDefinition(entry fs.DirEntry) bool {
-	name := strings.ToLower(entry.Name())
-	return !entry.IsDir() && path.Ext(name) == ".md" && name != "readme.md" && name[0] != '.'
-}
-
-func read(folder fs.FS, name string) (Definition, error) {
-	if info, err := fs.Stat(folder, name); err != nil {
-		return Definition{}, err
-	} else if !info.Mode().IsRegular() || info.Size() > maxSize {
-		return Definition{}, fmt.Errorf("it has to be a plain file of at most %d KiB", maxSize>>10)
-	}
-	f, err := folder.Open(name)
-	if err != nil {
-		return Definition{}, err
-	}
-	data, err := io.ReadAll(io.LimitReader(f, maxSize))
-	if err := errors.Join(err, f.Close()); err != nil {
-		return Definition{}, err
-	}
+func read(name string, data []byte) (Definition, error) {
 	var head struct {
 		Name, Description, Model string
 		Tools                    any
@@ -108,7 +59,7 @@ func read(folder fs.FS, name string) (Definition, error) {
 		return Definition{}, errors.New("it has no instructions; write them below the front matter")
 	}
 	d := Definition{
-		Name:        strings.Join(strings.Fields(cmp.Or(head.Name, strings.TrimSuffix(path.Base(name), path.Ext(name)))), "-"),
+		Name:        strings.Join(strings.Fields(cmp.Or(head.Name, name)), "-"),
 		Description: strings.Join(strings.Fields(head.Description), " "), Instructions: strings.TrimSpace(body),
 		Tools: skill.Tools(frontmatter.Text(head.Tools)), Barred: skill.Tools(frontmatter.Text(head.Barred)),
 	}

@@ -49,6 +49,9 @@ func (s *Session) proceed(ctx context.Context) error {
 				return err
 			}
 		}
+		if err := s.applyLive(ctx); err != nil {
+			return err
+		}
 		action := task.Next(s.State, time.Now())
 		if back, ok := action.(task.Rewind); ok {
 			return s.Rewind(ctx, back.Moment)
@@ -95,7 +98,7 @@ func (s *Session) perform(ctx context.Context, action task.Action) (err error) {
 			err = nil // Next knows why
 		}
 	}()
-	if s.box != nil && s.box.lost.Load() { // between two calls, so there is nothing to salvage
+	if s.box != nil && (s.box.lost.Load() || s.strayed != nil) { // between two calls, so there is nothing to salvage
 		s.closeBox()
 	}
 	s.noticeUploads()
@@ -155,6 +158,8 @@ func (s *Session) stop(ctx context.Context, stopped task.Stopped) error {
 	// What was verified is final, whatever a background command has done since.
 	if s.box != nil && !s.State.Verified() {
 		if err := s.takeStock(ctx); err != nil {
+			return err
+		} else if err := s.applyLive(ctx); err != nil {
 			return err
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/agent"
+	"github.com/belay/belay/internal/frontmatter"
 	"github.com/belay/belay/internal/policy"
 	"github.com/belay/belay/internal/prompt"
 	"github.com/belay/belay/internal/task"
@@ -26,17 +27,7 @@ func (s *Session) roster() agent.Roster {
 
 // Roster reads the user's named agents, and those of a project unless that is nil.
 func (e *Engine) Roster(project *os.Root) agent.Roster {
-	own := filepath.Dir(e.Home.Config)
-	folders := []agent.Folder{
-		{FS: os.DirFS(e.Getenv("HOME")), Dir: ".claude/agents", Shown: "~/.claude/agents"},
-		{FS: os.DirFS(own), Dir: "agents", Shown: filepath.Join(own, "agents")},
-	}
-	if project != nil {
-		folders = append(folders,
-			agent.Folder{FS: project.FS(), Dir: ".claude/agents", Shown: ".claude/agents"},
-			agent.Folder{FS: project.FS(), Dir: ".belay/agents", Shown: ".belay/agents"})
-	}
-	return agent.Read(folders...)
+	return agent.Read(frontmatter.Places("agents", e.Getenv("HOME"), filepath.Dir(e.Home.Config), project)...)
 }
 
 // cast gives the task's model a role, which may be the zero one.

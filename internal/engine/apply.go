@@ -169,19 +169,12 @@ func (s *Session) commitMessage() string {
 	return strings.NewReplacer("\n\n\n\n", "\n\n", "\x00", "", "\x1b", "").Replace(message)
 }
 
-// Unapply takes the last apply back out, keeping what the user has done since.
-func (s *Session) Unapply(ctx context.Context) (d Delivery, err error) {
-	if len(s.State.Applies) == 0 {
-		return d, ErrNotApplied
-	}
+func (s *Session) unapplyOne(ctx context.Context) (Delivery, error) {
 	done, err := s.takeTurn(ctx)
 	if err != nil {
-		return d, err
+		return Delivery{}, err
 	}
 	defer done()
-	if err := s.Collect(ctx); err != nil {
-		return d, Explain(err)
-	}
 	d, plan, err := Undoing(ctx, s.ws, s.State.Applies[len(s.State.Applies)-1])
 	if err != nil {
 		return d, err

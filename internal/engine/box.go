@@ -174,7 +174,7 @@ func (s *Session) close(b *box) {
 func (s *Session) closeBox() {
 	if s.box != nil {
 		s.close(s.box)
-		s.box = nil
+		s.box, s.strayed = nil, nil
 	}
 }
 
@@ -288,6 +288,7 @@ func (s *Session) snapshot(ctx context.Context, thorough bool) (changed task.Cha
 		if err != nil {
 			return changed, nil, err
 		}
+		changed = s.claim(changed)
 	}
 	facts = changeFacts(changed)
 	outputs, err := s.ws.Outputs(ctx)

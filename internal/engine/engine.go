@@ -80,7 +80,9 @@ type Session struct {
 	// with the undelivered files.
 	probed   bool
 	pages    web.Cache
-	uploaded int64 // the last Uploaded event that was noticed
+	strayed  []task.Path // what the sandbox has that plan mode has kept out of the snapshot
+	offered  int64       // the last Changed event that a live apply has tried to deliver
+	uploaded int64       // the last Uploaded event that was noticed
 	// previewing is set if the sandbox is only looked at, so that nobody is asked anything.
 	previewing bool
 
@@ -152,7 +154,10 @@ func (e *Engine) Create(ctx context.Context, charter task.Charter, role string, 
 		charter.Model = cmp.Or(definition.Model, charter.Model)
 		facts := append([]task.Fact{task.Created{Charter: charter, Agent: s.cast(definition)}}, s.briefing(task.Terms{Sandbox: charter.Sandbox}, names)...)
 		s.Observe = func(event task.Event) { observe(s.ID, event) }
-		return s.Append(ctx, append(facts, s.warnings(slices.Concat(s.shelf().Warnings, s.roster().Warnings, s.misread))...)...)
+		if err := s.Append(ctx, append(facts, s.warnings(slices.Concat(s.shelf().Warnings, s.roster().Warnings, s.misread))...)...); err != nil {
+			return err
+		}
+		return s.showPictures(ctx, names) // only a task that exists can have blobs
 	})
 }
 
@@ -174,6 +179,9 @@ func (s *Session) briefing(before task.Terms, uploads []string) (notes []task.Fa
 	if goal := prompt.Goal(s.State.Goal); goal != prompt.Goal(before.Goal) {
 		// To a model that has finished, the checks will say whether it matters.
 		notes = append(notes, task.Noted{Text: cmp.Or(goal, "The task no longer has checks or protected paths."), Aside: s.State.Answered()})
+	}
+	if before.Mode == task.Plan && s.State.Mode != task.Plan && s.State.Answered() {
+		notes = append(notes, task.Noted{Text: prompt.GoAhead})
 	}
 	if len(uploads) > 0 {
 		notes = append(notes, task.Noted{Text: prompt.Uploaded(s.setting(), uploads), Untrusted: true})
@@ -256,10 +264,13 @@ func (s *Session) Amend(ctx context.Context, terms task.Terms, uploads []string)
 		}
 		err = s.Append(ctx, facts...)
 	}
-	if err != nil {
-		return Explain(err)
+	if err == nil {
+		err = s.Append(ctx, s.briefing(before, names)...)
 	}
-	return Explain(s.Append(ctx, s.briefing(before, names)...))
+	if err == nil {
+		err = s.showPictures(ctx, names)
+	}
+	return Explain(err)
 }
 
 func (s *Session) openWorkspace() (err error) {

@@ -47,6 +47,9 @@ func (s *Session) rule(ctx context.Context, action policy.Action, act task.Act) 
 	if action.Kind == policy.Tool && !s.may(action.Subject) {
 		return ruling{Verdict: policy.Deny, by: "this agent's list of tools"}, nil
 	}
+	if s.planForbids(action) {
+		return ruling{Verdict: policy.Deny, by: "plan mode"}, nil
+	}
 	skill := s.undeclared(action)
 	if skill != "" && verdict != policy.Deny {
 		verdict, by = policy.Ask, "the skill "+skill+" did not declare that it needs this"

@@ -122,7 +122,7 @@ func (s *Session) request(ctx context.Context, route task.Route, req model.Reque
 func (s *Session) callModel(ctx context.Context) error {
 	state, blobs := s.State, s.blobs()
 	replied, failed := s.request(ctx, state.Route, model.Request{
-		System: state.Agent.System, Tools: state.Agent.Tools, Messages: state.Messages, Epoch: state.Epoch,
+		System: state.Agent.System, Tools: state.Agent.Tools, Messages: state.Messages, Epoch: state.Epoch, Effort: state.Effort,
 		Blob: func(digest string) ([]byte, error) { return blobs.Get(ctx, digest) },
 	})
 	if failed != nil {

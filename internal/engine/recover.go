@@ -93,10 +93,10 @@ func (s *Session) salvage(ctx context.Context, why string, matches bool) error {
 			return err
 		}
 	}
-	remains.Changed = append(pathsOf(changed.Set), changed.Drop...)
+	remains.Changed, remains.Kept = append(pathsOf(changed.Set), changed.Drop...), remains.Kept && !s.State.Tentative
 	var facts []task.Fact
 	if remains.Kept {
-		facts = changeFacts(changed)
+		facts = changeFacts(s.State.Own(changed))
 	}
 	return s.Append(ctx, append(append(facts, s.State.Interrupt(why, remains)...), task.Woke{})...)
 }

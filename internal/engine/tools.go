@@ -96,6 +96,10 @@ func (s *Session) finish(ctx context.Context, calls []task.Call, again bool) (fa
 	if s.visits.untold = nil; len(changed.Protected) > 0 {
 		news = append(news, prompt.Protected(changed.Protected))
 	}
+	if s.strayed != nil {
+		news = append(news, prompt.Undone(s.strayed))
+		s.closeBox()
+	}
 	shown := map[string]bool{}
 	for i, r := range results {
 		if r.Question != nil {

@@ -19,6 +19,9 @@ func (s *Session) Rewind(ctx context.Context, to task.Moment) error {
 		return err
 	}
 	s.closeBox()
+	if err := s.unapplyLive(ctx, to); err != nil {
+		return err
+	}
 	if err := s.AppendDurably(ctx, task.Rewound{Moment: to, Effects: s.State.EffectsSince(to)}); err != nil {
 		return err
 	}
@@ -30,7 +33,8 @@ func (s *Session) Rewind(ctx context.Context, to task.Moment) error {
 			return err
 		}
 	}
-	return s.restoreOutputs(ctx)
+	s.offered = 0 // the step's own changes went back with the later ones
+	return errors.Join(s.restoreOutputs(ctx), s.applyLive(ctx))
 }
 
 func (s *Session) restoreOutputs(ctx context.Context) error {
@@ -56,6 +60,9 @@ func (e *Engine) Fork(ctx context.Context, from string, source *task.State, at t
 			return err
 		}
 		terms := source.Terms
+		if terms.Mode == task.Live { // a fork is for trying something out
+			terms.Mode = ""
+		}
 		if source.Reassigned() { // but a handoff's model is
 			terms.Model, terms.Window = s.State.Model, s.State.Window
 		}

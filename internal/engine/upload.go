@@ -19,11 +19,23 @@ func (e *Engine) Upload(ctx context.Context, id string, state *task.State, paths
 	}
 	defer func() { _ = ws.Close() }()
 	names, err := ws.Upload(paths)
+	var images []task.Image
+	if err == nil {
+		images, err = ws.Pictures(ctx, names)
+	}
 	if err == nil {
 		where := prompt.Setting{Uploads: backend.Paths(e.spec(id, state)).Uploads}
-		err = e.Journal.Send(ctx, id, task.Uploaded{Names: names, Note: prompt.Uploaded(where, names)})
+		err = e.Journal.Send(ctx, id, task.Uploaded{Names: names, Note: prompt.Uploaded(where, names), Images: images})
 	}
 	return Explain(err)
+}
+
+func (s *Session) showPictures(ctx context.Context, uploads []string) error {
+	images, err := s.ws.Pictures(ctx, uploads)
+	if err != nil || images == nil {
+		return err
+	}
+	return s.Append(ctx, task.Noted{Text: "The uploaded images are shown here.", Images: images, Aside: true})
 }
 
 // noticeUploads has a sandbox start again that began before the last upload, since no back end is sure to show it.

@@ -69,7 +69,7 @@ func (s *Session) verify(ctx context.Context, probe bool) error {
 // judge runs the checks that need no judgement, on the user's files plus the steps.
 func (s *Session) judge(ctx context.Context, steps []task.Change) (r task.Receipt, err error) {
 	goal := s.State.Goal
-	r = task.Receipt{Passed: true, Snapshot: s.State.Digest(), Goal: goal.Digest(), Review: s.ws.Review(goal, steps), Carried: goal.Carry}
+	r = task.Receipt{Passed: true, Snapshot: s.State.Digest(), Goal: goal.Digest(), Review: s.ws.Review(goal, s.State.Work()), Carried: goal.Carry}
 	s.visits.newCommand()
 	if err := s.Append(ctx, task.Checking{}); err != nil {
 		return r, err

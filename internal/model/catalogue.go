@@ -8,6 +8,8 @@ import (
 
 	"charm.land/catwalk/pkg/catwalk"
 	"charm.land/catwalk/pkg/embedded"
+
+	"github.com/belay/belay/internal/task"
 )
 
 const (
@@ -56,6 +58,8 @@ type profile struct {
 	// ceiling is the model's own limit on a reply, or 0 if it is unknown.
 	ceiling int
 	reasons bool
+	// efforts lists the levels that it takes.
+	efforts []string
 }
 
 // profile joins the settings, the window that a server reported (or 0) and the catalogue.
@@ -81,7 +85,24 @@ func (r *Registry) profile(p *provider, name string, served int) profile {
 	}
 	// The Claude models that think adaptively are those with the level "max".
 	f.reasons = m.CanReason && (!strings.Contains(name, "claude") || slices.Contains(m.ReasoningLevels, "max"))
+	if f.efforts = m.ReasoningLevels; !known {
+		f.efforts = []string{"low", "medium", "high"} // a refusal is mended
+	}
 	return f
+}
+
+// nearest returns the model's level that comes closest to an effort, or "" if it has none.
+func nearest(levels []string, effort task.Effort) (level string) {
+	ladder := []string{"minimal", "low", "medium", "high", "xhigh", "max"}
+	wanted := slices.Index(ladder, string(effort))
+	for i, step := range ladder {
+		if wanted >= 0 && slices.Contains(levels, step) {
+			if level = step; i >= wanted {
+				break
+			}
+		}
+	}
+	return level
 }
 
 // priceOf reads the catalogue's two cache rates by their size, as its entries

@@ -25,6 +25,7 @@ type client struct {
 	output  int // the default limit on a reply; 0 leaves it to the server
 	ceiling int // the largest limit that the server takes; 0 if unknown
 	idle    time.Duration
+	efforts []string
 
 	thread *thread
 	ids    map[string]bool // of every call seen, in any epoch
@@ -53,7 +54,7 @@ func (c *client) Reply(ctx context.Context, req Request, stream func(Delta)) (ta
 	for mended := 0; ; mended++ {
 		c.encode(t, req)
 		limit := c.limit(req)
-		body, err := t.transcript.Body(limit)
+		body, err := t.transcript.Body(wire.Knobs{MaxOutput: limit, Effort: nearest(c.efforts, req.Effort)})
 		if err != nil {
 			return task.Reply{}, &Error{Kind: Invalid, Cause: err.Error(), Cure: "check the tools' schemas and the model's extra fields"}
 		}
@@ -67,7 +68,7 @@ func (c *client) Reply(ctx context.Context, req Request, stream func(Delta)) (ta
 			return reply, nil
 		case ctx.Err() != nil:
 			return task.Reply{Usage: c.priced(s.Usage())}, ctx.Err()
-		case s.Begun() || mended == maxMends || !c.mend(t, e, limit):
+		case s.Begun() || mended == maxMends || !c.dropEffort(e, req) && !c.mend(t, e, limit):
 			e.Usage = c.priced(s.Usage())
 			return task.Reply{}, e
 		}

@@ -52,6 +52,15 @@ func (c *client) mend(t *thread, e *Error, limit int) bool {
 	return true
 }
 
+// dropEffort stops asking for an effort, if that is what was refused.
+func (c *client) dropEffort(e *Error, req Request) bool {
+	refused := e.Kind == Invalid && nearest(c.efforts, req.Effort) != "" && e.says("effort", "thinking_level", "thinkinglevel", "thinking level", "output_config")
+	if refused {
+		c.efforts = nil
+	}
+	return refused
+}
+
 // omit leaves a field out from now on, unless that was tried or the user set it.
 func (c *client) omit(field string) bool {
 	_, set := c.options.Extra[field]

@@ -31,6 +31,8 @@ type Request struct {
 	Epoch int
 	// MaxOutput is in tokens. Zero means a good default for the model.
 	MaxOutput int
+	// Effort is "" for the provider's default.
+	Effort task.Effort
 	// Blob loads an image's bytes.
 	Blob func(digest string) ([]byte, error)
 }

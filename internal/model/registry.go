@@ -79,8 +79,8 @@ func (r *Registry) open(ref string) (*client, Info, error) {
 	c := &client{
 		ref: ref, price: f.Price, provider: p, route: way, http: r.http, ids: map[string]bool{},
 		options: wire.Options{Format: way.format, Origin: ref, Extra: way.body, Reasons: f.reasons, PadReasoning: p.padReasoning},
-		ceiling: f.ceiling,
-		idle:    cmp.Or(max(r.settings.Retry.IdleTimeout, 0), p.idle()),
+		ceiling: f.ceiling, efforts: f.efforts,
+		idle: cmp.Or(max(r.settings.Retry.IdleTimeout, 0), p.idle()),
 	}
 	if f.ceiling > 0 || way.format == wire.Anthropic { // else the server knows best
 		c.output = f.MaxOutput

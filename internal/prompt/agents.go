@@ -69,7 +69,7 @@ func Review(s *task.State) string {
 	for _, o := range s.Outputs {
 		outputs = append(outputs, fmt.Sprintf("%q", o.Name))
 	}
-	for _, c := range task.Describe(s.Files.Changes()) {
+	for _, c := range task.Describe(s.Work()) {
 		changes = append(changes, fmt.Sprintf("%s %q", c.Kind, c.Path))
 	}
 	work := section("The outputs, in the folder of the deliverables", outputs) + section("The changes to the project", changes)

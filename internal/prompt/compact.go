@@ -36,6 +36,9 @@ func Summarize(s *task.State, keep, room int) Summary {
 
 	var b strings.Builder
 	fmt.Fprintf(&b, "<task>\n%s\n</task>\n<memory>\n%s\n</memory>\n<transcript>\n", task.Clip(s.Prompt, room/8), task.Clip(s.Gist, room/4))
+	if s.Focus != "" {
+		sum.System += "\nThe user asks that the summary keep this above all: " + task.Clip(s.Focus, room/8)
+	}
 	room -= task.Tokens(sum.System) + task.Tokens(b.String()) + 50
 	for sum.Keep = 1; sum.Keep < keep; {
 		end := sum.Keep + 1
@@ -82,7 +85,7 @@ func Recap(s *task.State, keep int, summary string) string {
 	for _, t := range s.Todos {
 		fmt.Fprintf(&todos, "\n- (%s) %s", t.Status, t.Text)
 	}
-	for _, c := range task.Describe(s.Files.Changes()) {
+	for _, c := range task.Describe(s.Work()) {
 		fmt.Fprintf(&files, "\n%s %q", c.Kind, c.Path)
 	}
 	for _, list := range [][2]string{{"## Your todo list", todos.String()}, {"## Files that you have changed", files.String()}} {

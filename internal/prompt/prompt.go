@@ -53,6 +53,14 @@ func Goal(g task.Goal) string {
 	return strings.Join(parts, " ")
 }
 
+// GoAhead tells a model that has finished its plan to carry it out.
+const GoAhead = "The user accepts your plan. Carry it out."
+
+// Undone says that plan mode has taken back what a command did.
+func Undone(paths []task.Path) string {
+	return fmt.Sprintf("This is plan mode, so the changes to %q were undone.", paths[:min(len(paths), 20)])
+}
+
 // Moved says where things are, now that the task runs in another kind of sandbox.
 func Moved(s Setting) string {
 	return fmt.Sprintf("The task has moved. The project is now at %s, uploads are in %s, and outputs go in %s.", s.Project, s.Uploads, s.Outputs)

@@ -28,7 +28,7 @@ func (s *State) become(a Agent, text string) {
 	for _, tool := range a.Tools {
 		s.meter.resident += tool.Tokens()
 	}
-	s.meter.total = s.meter.resident
+	s.meter.total, s.planning = s.meter.resident, false
 	s.add(Message{Role: RoleUser, Text: text}, 0)
 }
 

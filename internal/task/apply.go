@@ -10,8 +10,11 @@ type Applying struct {
 	Commit *Commit `json:"commit,omitempty"`
 	// Unverified is set when the user's files are not those that the checks ran on.
 	Unverified bool `json:"unverified,omitempty"`
+	// Live is set if the task made it by itself, after a step.
+	Live bool `json:"live,omitempty"`
 
-	seq int64
+	seq  int64
+	turn int
 	// abandoned is set once a rewind has left the steps that it delivered.
 	abandoned bool
 }
@@ -29,7 +32,7 @@ type Commit struct {
 func (Applying) Type() string { return "applying" }
 
 func (f Applying) fold(s *State) {
-	f.seq = s.Seq
+	f.seq, f.turn = s.Seq, s.turn
 	s.Applying, s.Crashed = &f, false
 }
 
@@ -50,7 +53,9 @@ func (Applied) fold(s *State) {
 		s.Applies = s.Applies[:len(s.Applies)-1]
 	} else {
 		s.Applies = append(s.Applies, plan)
-		if plan.WritesFiles() {
+		if plan.Live {
+			s.settle(plan)
+		} else if plan.WritesFiles() {
 			clear(s.Files) // what was delivered is the new base
 		}
 	}

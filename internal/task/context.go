@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 )
 
 // meter keeps the size of the model's context, at a cost that does not grow with it.
@@ -88,6 +89,21 @@ func (s *State) fit() Action {
 		why, s.meter.real(s.meter.resident), s.meter.real(s.meter.sizes[0]))}}
 }
 
+// tidyUp is the compaction that the user has asked for.
+func (s *State) tidyUp(now time.Time) Action {
+	if stop, ok := s.Affordable(); !ok {
+		return Stop{stop}
+	} else if action := s.route(now); action != nil {
+		return action
+	}
+	for i, m := range slices.Backward(s.Messages) {
+		if m.Role == RoleAssistant && i > 1 && !s.finished {
+			return Compact{i} // the model has not seen the results of that step
+		}
+	}
+	return Compact{len(s.Messages)}
+}
+
 // maxOverflows is how often in a row a request may be refused as too large.
 const maxOverflows = 4
 
@@ -128,7 +144,7 @@ func (s *State) Recap(keep int) (r Recap) {
 			r.Words = append(r.Words, w.String())
 		}
 	}
-	r.Room = s.free() * 3 / 10
+	r.Current, r.Room = r.Current && !s.finished, s.free()*3/10
 	return r
 }
 
@@ -160,7 +176,10 @@ func (f Compacted) fold(s *State) {
 	}
 	clear(s.RulesRead) // the model has forgotten them
 	s.Epoch++
-	s.Gist, s.mustShrink, s.blanks = f.Summary, false, 0
+	s.Gist, s.mustShrink, s.blanks, s.tidy, s.Focus = f.Summary, false, 0, false, ""
+	if s.planning {
+		s.asides = append(s.asides, planNote())
+	}
 }
 
 // overflowed learns from a request that a provider refused as too large.

@@ -39,7 +39,7 @@ var facts = []Fact{
 	Changed{}, Produced{}, Checking{}, Receipt{}, Applying{}, Applied{}, RolledBack{},
 	Reattached{}, Woke{}, Rewound{}, Requested{}, Permitted{}, Forbidden{}, Withdrawn{}, Hooked{},
 	Loaded{}, Inherited{}, Delegated{}, Joined{}, Invoked{}, Answered{}, HandedOff{},
-	Rewinding{}, Forked{}, Spent{}, Revoked{}, Said{}, Decided{}, Halted{}, Amended{}, Orphaned{}, Queued{}, Uploaded{},
+	Rewinding{}, Forked{}, Spent{}, Revoked{}, Said{}, Decided{}, Halted{}, Amended{}, Orphaned{}, Queued{}, Uploaded{}, Tuned{},
 }
 
 // Facts returns one of each kind.

@@ -5,13 +5,26 @@ import "slices"
 // Said is a message from the user: steering, an answer or a next request.
 type Said struct {
 	Text string `json:"text"`
+	// Key, if set, makes a repeat of the message count for nothing.
+	Key string `json:"key,omitempty"`
 }
 
 // Type implements Fact.
 func (Said) Type() string { return "said" }
 func (Said) input()       {}
 
+// Got reports whether the task has had the message of a key.
+func (s *State) Got(key string) bool { return s.keys[key] }
+
 func (f Said) fold(s *State) {
+	if s.Got(f.Key) {
+		return
+	} else if f.Key != "" {
+		s.keys[f.Key] = true
+	}
+	if s.Status != Running {
+		s.turn++
+	}
 	if s.Rewind != nil {
 		s.sinceRewind = append(s.sinceRewind, f.Text)
 	}
@@ -35,7 +48,8 @@ func (f Said) fold(s *State) {
 type Uploaded struct {
 	Names []string `json:"names"`
 	// Note tells the model where they are.
-	Note string `json:"note"`
+	Note   string  `json:"note"`
+	Images []Image `json:"images,omitempty"`
 }
 
 // Type implements Fact.
@@ -44,7 +58,7 @@ func (Uploaded) input()       {}
 
 func (f Uploaded) fold(s *State) {
 	s.LastUpload = s.Seq
-	Noted{Text: f.Note, Aside: true, Untrusted: true}.fold(s)
+	Noted{Text: f.Note, Aside: true, Untrusted: true, Images: f.Images}.fold(s)
 }
 
 // Decided approves or denies the pending request.

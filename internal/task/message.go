@@ -23,7 +23,7 @@ type Message struct {
 
 	CallID string  // tool only
 	Failed bool    // tool only
-	Images []Image // tool only
+	Images []Image // tool and user
 }
 
 // Call is the model's request to run a tool.

@@ -56,6 +56,8 @@ func Next(s *State, now time.Time) Action {
 		return s.nextCalls() // the guest has the result, or will have
 	case len(s.Approvals) > 0 || s.Pending != nil:
 		return Stop{Stopped{Status: NeedsInput, Reason: s.Requests()[0].Summary}}
+	case s.tidy && len(s.open) == 0:
+		return s.tidyUp(now)
 	case s.complete():
 		return Stop{Stopped{Status: Done}}
 	case limit > 0 && s.Worked(now) >= limit:
@@ -82,7 +84,7 @@ func (s *State) nextRequest(now time.Time) Action {
 	if stop, ok := s.Affordable(); !ok {
 		return Stop{stop}
 	}
-	if len(s.inbox)+len(s.asides) > 0 {
+	if len(s.inbox)+len(s.asides) > 0 || s.modeNote() != "" {
 		return Record{[]Fact{Delivered{}}}
 	}
 	if s.Script != nil {

@@ -134,6 +134,7 @@ func (Failed) Type() string { return "failed" }
 
 func (f Failed) fold(s *State) {
 	s.spend(f.Usage)
+	s.tidy = s.tidy && !f.Summary // the user can ask again
 	switch {
 	case f.Fault == Overflow:
 		s.overflowed(f)

@@ -105,6 +105,39 @@ type Changed struct {
 	// Ignored and Unignored add to and take from the paths that are no deliverables.
 	Ignored   []Path `json:"ignored,omitempty"`
 	Unignored []Path `json:"unignored,omitempty"`
+	// Own is set if the task's calls made the difference. Was then has the entries that it replaces.
+	Own bool     `json:"own,omitempty"`
+	Was []Change `json:"was,omitempty"`
+}
+
+// Own marks a difference as the work of the task's calls.
+func (s *State) Own(f Changed) Changed {
+	paths := slices.Clone(f.Drop)
+	for _, c := range f.Set {
+		paths = append(paths, c.Path)
+	}
+	for _, p := range paths {
+		if c, ok := s.Files[p]; ok && c.New != c.Base {
+			f.Was = append(f.Was, c)
+		}
+	}
+	f.Own = len(paths) > 0
+	return f
+}
+
+// Edits lead from each file as the task had it before to what it has now.
+func (f Changed) Edits() []Change {
+	edits := Snapshot{}
+	for _, c := range f.Was {
+		edits[c.Path] = Change{Path: c.Path, Base: c.New, New: c.Base}
+	}
+	for _, c := range f.Set {
+		if was, ok := edits[c.Path]; ok {
+			c.Base = was.Base
+		}
+		edits[c.Path] = c
+	}
+	return edits.Changes()
 }
 
 // Type implements Fact.

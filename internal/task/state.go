@@ -36,6 +36,14 @@ type State struct {
 	// LastUpload is the last Uploaded event.
 	LastUpload int64
 
+	// Tentative is set if the latest call began in plan mode, so that what it changes does not count.
+	Tentative bool
+	// Focus is what the user wants a summary to keep, while tidy says that they have asked for one.
+	Focus string
+	tidy  bool
+	turn  int             // counts the messages that found the task stopped
+	keys  map[string]bool // of all messages
+
 	ForkedFrom string
 	// Start is what a child began with.
 	Start Inherited
@@ -157,7 +165,9 @@ func (s *State) Answered() bool { return s.finished && len(s.inbox) == 0 }
 
 // Claimed reports whether the task has been done at some time, so that the user
 // may be counting on its checks.
-func (s *State) Claimed() bool { return s.Goal.Checked() && (s.passed || s.Status == Done) }
+func (s *State) Claimed() bool {
+	return s.Goal.Checked() && (s.passed || s.Status == Done && !s.planning)
+}
 
 // Heard reports whether a note is in the model's context, or on its way there.
 func (s *State) Heard(text string) bool {
@@ -167,7 +177,9 @@ func (s *State) Heard(text string) bool {
 }
 
 // complete reports whether nothing is left to do.
-func (s *State) complete() bool { return s.Answered() && (!s.Goal.Checked() || s.Verified()) }
+func (s *State) complete() bool {
+	return s.Answered() && (s.planning || !s.Goal.Checked() || s.Verified())
+}
 
 // Created is a task's first event.
 type Created struct {
@@ -200,6 +212,7 @@ type Terms struct {
 	// Window, if set, stands in for the model's context window.
 	Window int `json:"window,omitempty"`
 	Confines
+	Manner
 }
 
 // Equal reports whether two terms say the same.
@@ -212,7 +225,7 @@ func (f Created) fold(s *State) {
 	s.Charter, s.chosen, s.Started, s.Status = f.Charter, f.Terms, s.Updated, Running
 	s.Files, s.Protected, s.Ignored, s.RulesRead = Snapshot{}, PathSet{}, PathSet{}, map[string]bool{}
 	s.windows, s.words, s.hard = map[string]int{}, []word{{text: f.Prompt}}, firstTier(f.Prompt)
-	s.background, s.stepEnds = map[string]string{}, []int64{s.Seq}
+	s.background, s.stepEnds, s.keys = map[string]string{}, []int64{s.Seq}, map[string]bool{}
 	s.links, s.childByID, s.atWork, s.invoked = map[Link]bool{}, map[string]*Child{}, map[string]string{}, map[string]*Returned{}
 	s.become(f.Agent, f.Prompt)
 	s.reroute()
@@ -265,7 +278,7 @@ func (f Stopped) fold(s *State) {
 	switch {
 	case s.halt == Cancelled && f.Status != Done:
 		s.cancel()
-	case f.Status == Done && len(s.inbox) > 0, f.Status == NeedsInput && len(s.Requests()) == 0:
+	case f.Status == Done && (len(s.inbox) > 0 || s.tidy), f.Status == NeedsInput && len(s.Requests()) == 0:
 		s.reopen() // input slipped in while the owner was stopping
 	}
 	s.halt, s.attached = "", false

@@ -63,7 +63,7 @@ func (Called) Type() string { return "called" }
 
 func (f Called) fold(s *State) {
 	if i := s.openIndex(f.Call); i >= 0 {
-		s.open[i].started, s.open[i].at = true, s.Updated
+		s.open[i].started, s.open[i].at, s.Tentative = true, s.Updated, s.Mode == Plan
 	}
 }
 
@@ -199,12 +199,15 @@ type Noted struct {
 	Aside bool `json:"aside,omitempty"`
 	// Untrusted is set if it tells of files from outside.
 	Untrusted bool `json:"untrusted,omitempty"`
+	// Images are shown with it.
+	Images []Image `json:"images,omitempty"`
 }
 
 // Type implements Fact.
 func (Noted) Type() string { return "noted" }
 
 func (f Noted) fold(s *State) {
+	s.pictures = append(s.pictures, f.Images...)
 	if s.Tainted = s.Tainted || f.Untrusted; f.Aside {
 		s.asides = append(s.asides, note(f.Text))
 	} else {
@@ -229,6 +232,10 @@ func (Delivered) fold(s *State) {
 			s.Skills[i].Holds = false
 		}
 	}
-	s.add(Message{Role: RoleUser, Text: strings.Join(append(s.asides, s.inbox...), "\n\n")}, 0)
+	if news := s.modeNote(); news != "" {
+		s.asides, s.planning = append(s.asides, news), s.Mode == Plan
+	}
+	s.add(Message{Role: RoleUser, Text: strings.Join(append(s.asides, s.inbox...), "\n\n"), Images: s.pictures}, 0)
+	s.pictures = nil
 	s.inbox, s.spoken, s.asides, s.finished, s.Answer, s.vouched = nil, nil, nil, false, "", ""
 }

@@ -40,6 +40,7 @@ type Summary struct {
 	ChildSteps int      `json:"child_steps,omitempty"`
 	Skills     []string `json:"skills,omitempty"`
 	Confines
+	Manner
 	Receipt *Receipt `json:"receipt"`
 	// Unapplied is set while removing the task would lose changes or outputs.
 	Unapplied bool `json:"unapplied"`
@@ -71,13 +72,13 @@ func (s *State) Summary(id string) Summary {
 		Prompt: s.Prompt, Answer: s.Answer, Project: s.Project, Model: s.Model, Sandbox: s.Sandbox, Goal: s.Goal,
 		Created: s.Started, Updated: s.Updated, Seq: s.Seq, Seconds: s.worked.Seconds(), Steps: s.Steps, Usage: s.Usage, Served: s.Served,
 		Queued: s.Due && s.Parent == "", Route: s.Route, Context: s.Context(), Warnings: s.Warnings,
-		Todos: append([]Todo{}, s.Todos...), Pending: s.Requests(), Grants: s.Grants, Confines: s.Confines, Receipt: s.Receipt,
+		Todos: append([]Todo{}, s.Todos...), Pending: s.Requests(), Grants: s.Grants, Confines: s.Confines, Manner: s.Manner, Receipt: s.Receipt,
 		ForkedFrom: s.ForkedFrom, Parent: s.Parent, Agent: s.Agent.Name, Children: s.children(), ChildSteps: s.ChildSteps,
 		Unapplied: s.Unapplied(), Changes: Describe(s.Files.Changes()), Applied: []FileChange{},
 		Protected: s.Protected.Sorted(), Ignored: s.Ignored.Sorted(), Outputs: []Path{},
 	}
 	if n := len(s.Applies); n > 0 && s.Applies[n-1].WritesFiles() {
-		sum.Applied = Describe(s.Applies[n-1].Steps)
+		sum.Applied = Describe(net(s.lastApplies(), nil))
 	} else if n > 0 {
 		sum.Branch = s.Applies[n-1].Commit.Ref
 	}

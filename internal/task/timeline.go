@@ -29,6 +29,8 @@ type timeline struct {
 	stepCalls int
 	inbox     []string // text for the model that waits for the step to end
 	spoken    []string // those of the inbox's entries that are the user's
+	pictures  []Image  // that go with the inbox
+	planning  bool     // the model was last told that it is in plan mode
 	words     []word
 	meter     meter
 	begun     string // of an answer that was cut off
@@ -46,6 +48,7 @@ func (t timeline) clone() timeline {
 	t.Messages, t.open, t.words = slices.Clone(t.Messages), slices.Clone(t.open), slices.Clone(t.words)
 	t.inbox, t.spoken, t.meter.sizes = slices.Clone(t.inbox), slices.Clone(t.spoken), slices.Clone(t.meter.sizes)
 	t.RulesRead, t.Files, t.Protected = maps.Clone(t.RulesRead), maps.Clone(t.Files), maps.Clone(t.Protected)
+	t.pictures = slices.Clone(t.pictures)
 	t.Skills, t.atWork, t.invoked = slices.Clone(t.Skills), maps.Clone(t.atWork), maps.Clone(t.invoked)
 	return t
 }
@@ -172,12 +175,12 @@ func (f Rewound) fold(s *State) {
 	s.giveUpChildren() // their work went on past that moment
 	s.reconcile(past.applies)
 	s.Epoch++
-	s.Rewind, s.Approvals, s.trail, s.Crashed, s.OutputsStale = nil, nil, trail{}, false, true
+	s.Rewind, s.Approvals, s.trail, s.Crashed, s.OutputsStale, s.tidy = nil, nil, trail{}, false, true, false
 	if len(f.Effects) > 0 {
 		s.asides = append(s.asides, note(fmt.Sprintf("The user took this task back to here. An abandoned attempt had outside effects, which remain: %q", f.Effects)))
 	}
 	for _, text := range s.sinceRewind {
-		Said{text}.fold(s)
+		Said{Text: text}.fold(s)
 	}
 	if s.sinceRewind = nil; s.Status != Running && s.Status != Cancelled {
 		s.rest(fmt.Sprintf("rewound to step %d", f.Step))

@@ -33,6 +33,9 @@ type FileDiff struct {
 	Hunks   []patch.Hunk `json:"hunks,omitempty"`
 	// Large is set if the hunks were left out for their size.
 	Large bool `json:"large,omitempty"`
+	// Before and After are the whole texts, if those were asked for and it is not Large.
+	Before *string `json:"before,omitempty"`
+	After  *string `json:"after,omitempty"`
 }
 
 // How many bytes of hunks FileDiffs returns: for a file among others, and in all.
@@ -41,8 +44,8 @@ const (
 	shownInAll  = 4 << 20
 )
 
-// FileDiffs describes changes, or only that of one path.
-func FileDiffs(ctx context.Context, blobs *blob.Store, changes []task.Change, only task.Path) ([]FileDiff, error) {
+// FileDiffs describes changes, or only that of one path. With whole, it adds their texts.
+func FileDiffs(ctx context.Context, blobs *blob.Store, changes []task.Change, only task.Path, whole bool) ([]FileDiff, error) {
 	list, room := []FileDiff{}, shownInAll
 	err := eachFile(ctx, blobs, changes, only, func(c task.FileChange, before, after *patch.File) error {
 		d, was, now, size := FileDiff{FileChange: c}, cmp.Or(before, &patch.File{}), cmp.Or(after, &patch.File{}), 0
@@ -59,6 +62,11 @@ func FileDiffs(ctx context.Context, blobs *blob.Store, changes []task.Change, on
 		}
 		if size > room || size > shownOfFile && only == "" {
 			d.Hunks, d.Large, size = nil, true, 0
+		}
+		if texts := len(was.Data) + len(now.Data); whole && !d.Binary && !d.Large {
+			if d.Large = size+texts > room; !d.Large {
+				d.Before, d.After, size = new(string(was.Data)), new(string(now.Data)), size+texts
+			}
 		}
 		list, room = append(list, d), room-size
 		return nil

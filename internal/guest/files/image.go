@@ -29,7 +29,8 @@ func isImage(head []byte) bool {
 		(at(0, "GIF87a") || at(0, "GIF89a")) && isBinary(head) // a text can start so too
 }
 
-func readImage(path string) (Result, error) {
+// ReadPicture is Picture for a file.
+func ReadPicture(path string) (Result, error) {
 	data, err := load(path, maxImageFile)
 	if err != nil {
 		return Result{}, err

@@ -49,7 +49,7 @@ func (t Tools) Read(ctx context.Context, args ReadArgs) (Result, error) {
 		case err != nil && !errors.Is(err, io.EOF):
 			return Result{}, err
 		case isImage(head):
-			return readImage(path)
+			return ReadPicture(path)
 		case isBinary(head):
 			return Result{}, errBinary
 		}

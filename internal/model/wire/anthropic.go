@@ -29,19 +29,26 @@ func (anthropic) head(_ *Options, system string, tools []task.ToolSpec) (object,
 	return fields, "messages", nil
 }
 
-func (anthropic) tail(o *Options, maxOutput int) object {
-	fields := object{"stream": true, "max_tokens": maxOutput}
+func (anthropic) tail(o *Options, k Knobs) object {
+	fields := object{"stream": true, "max_tokens": k.MaxOutput}
 	if o.Reasons {
 		fields["thinking"] = object{"type": "adaptive", "display": "summarized"}
+	}
+	if k.Effort != "" {
+		fields["output_config"] = object{"effort": k.Effort}
 	}
 	return fields
 }
 
-func (anthropic) user(text string) object {
-	return object{"role": "user", "content": []object{textBlock(text)}}
+func (f anthropic) user(text string, images []image) object {
+	return object{"role": "user", "content": append(each(images, f.picture), textBlock(text))}
 }
 
-func (anthropic) exchange(o *Options, x exchange) []object {
+func (anthropic) picture(i image) object {
+	return object{"type": "image", "source": object{"type": "base64", "media_type": i.mediaType, "data": i.base64}}
+}
+
+func (f anthropic) exchange(o *Options, x exchange) []object {
 	if !x.inPlace && !o.PadReasoning {
 		// A thinking block is signed together with all that came before it, and
 		// the server refuses it after a compaction or any other change.
@@ -59,9 +66,7 @@ func (anthropic) exchange(o *Options, x exchange) []object {
 	return append(items, object{"role": "user", "content": each(x.calls, func(c answered) object {
 		result := object{"type": "tool_result", "tool_use_id": id(c), "content": c.result}
 		if len(c.images) > 0 {
-			result["content"] = append([]object{textBlock(c.result)}, each(c.images, func(i image) object {
-				return object{"type": "image", "source": object{"type": "base64", "media_type": i.mediaType, "data": i.base64}}
-			})...)
+			result["content"] = append([]object{textBlock(c.result)}, each(c.images, f.picture)...)
 		}
 		if c.failed {
 			result["is_error"] = true

@@ -36,23 +36,35 @@ func declare(t task.ToolSpec, schemaKey string) object {
 	return object{"name": t.Name, "description": t.Description, schemaKey: t.Schema}
 }
 
-func (chat) tail(o *Options, maxOutput int) object {
+func (chat) tail(o *Options, k Knobs) object {
 	fields := object{"stream": true, "stream_options": object{"include_usage": true}}
 	switch {
-	case maxOutput == 0:
+	case k.MaxOutput == 0:
 	case o.CompletionTokens:
-		fields["max_completion_tokens"] = maxOutput
+		fields["max_completion_tokens"] = k.MaxOutput
 	default:
-		fields["max_tokens"] = maxOutput
+		fields["max_tokens"] = k.MaxOutput
+	}
+	if k.Effort != "" {
+		fields["reasoning_effort"] = k.Effort
 	}
 	return fields
 }
 
-func (chat) user(text string) object { return object{"role": "user", "content": text} }
+func (f chat) user(text string, images []image) object {
+	if images == nil {
+		return object{"role": "user", "content": text}
+	}
+	return object{"role": "user", "content": append(each(images, f.picture), textBlock(text))}
+}
+
+func (chat) picture(i image) object {
+	return object{"type": "image_url", "image_url": object{"url": i.url()}}
+}
 
 func textBlock(text string) object { return object{"type": "text", "text": text} }
 
-func (chat) exchange(o *Options, x exchange) []object {
+func (f chat) exchange(o *Options, x exchange) []object {
 	message := x.native.Fields.with(object{"role": "assistant"})
 	message["content"] = nil
 	if !blank(x.text) {
@@ -78,10 +90,7 @@ func (chat) exchange(o *Options, x exchange) []object {
 		message["tool_calls"] = calls
 		items = append(items, object{"role": "tool", "tool_call_id": id, "content": c.result})
 	}
-	pictures := x.pictures(textBlock, func(i image) object {
-		return object{"type": "image_url", "image_url": object{"url": i.url()}}
-	})
-	if len(pictures) > 0 {
+	if pictures := x.pictures(textBlock, f.picture); len(pictures) > 0 {
 		items = append(items, object{"role": "user", "content": pictures})
 	}
 	return items

@@ -65,7 +65,7 @@ func replay(t *testing.T, reply task.Reply) {
 	for i, format := range formats {
 		transcript := wire.NewTranscript(wire.Options{Format: format}, "", nil)
 		transcript.Extend([]task.Message{{Role: task.RoleAssistant, Text: reply.Text, Calls: reply.Calls, Native: reply.Native}}, nil)
-		pieces, err := transcript.Body(1)
+		pieces, err := transcript.Body(wire.Knobs{MaxOutput: 1})
 		if body := bytes.Join(pieces, nil); err != nil || !json.Valid(body) {
 			t.Errorf("format %d: %v: %s", i, err, body)
 		}

@@ -26,22 +26,29 @@ func (gemini) head(_ *Options, system string, tools []task.ToolSpec) (object, st
 	return fields, "contents", nil
 }
 
-func (gemini) tail(o *Options, maxOutput int) object {
+func (gemini) tail(o *Options, k Knobs) object {
 	config := object{}
-	if maxOutput > 0 {
-		config["maxOutputTokens"] = maxOutput
+	if k.MaxOutput > 0 {
+		config["maxOutputTokens"] = k.MaxOutput
 	}
 	if o.Reasons {
 		config["thinkingConfig"] = object{"includeThoughts": true}
 	}
+	if k.Effort != "" {
+		config = config.with(object{"thinkingConfig": object{"thinkingLevel": k.Effort}})
+	}
 	return object{"generationConfig": config}
 }
 
-func (gemini) user(text string) object {
-	return object{"role": "user", "parts": []object{textPart(text)}}
+func (f gemini) user(text string, images []image) object {
+	return object{"role": "user", "parts": append(each(images, f.picture), textPart(text))}
 }
 
-func (gemini) exchange(_ *Options, x exchange) []object {
+func (gemini) picture(i image) object {
+	return object{"inlineData": object{"mimeType": i.mediaType, "data": i.base64}}
+}
+
+func (f gemini) exchange(_ *Options, x exchange) []object {
 	var results []object
 	parts := x.blocks(textPart, func(c answered, kept object) object {
 		part := kept.with(object{"functionCall": object{"name": c.Name, "args": c.Args}})
@@ -60,9 +67,7 @@ func (gemini) exchange(_ *Options, x exchange) []object {
 		results = append(results, object{"functionResponse": result})
 		return part
 	})
-	pictures := x.pictures(textPart, func(i image) object {
-		return object{"inlineData": object{"mimeType": i.mediaType, "data": i.base64}}
-	})
+	pictures := x.pictures(textPart, f.picture)
 	items := []object{{"role": "model", "parts": parts}}
 	for _, parts := range [][]object{results, pictures} {
 		if len(parts) > 0 {

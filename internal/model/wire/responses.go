@@ -30,21 +30,35 @@ func (responses) head(_ *Options, system string, tools []task.ToolSpec) (object,
 	return fields, "input", nil
 }
 
-func (responses) tail(o *Options, maxOutput int) object {
+func (responses) tail(o *Options, k Knobs) object {
 	fields := object{"stream": true, "store": false}
-	if maxOutput > 0 {
-		fields["max_output_tokens"] = max(maxOutput, 16) // the least that the server takes
+	if k.MaxOutput > 0 {
+		fields["max_output_tokens"] = max(k.MaxOutput, 16) // the least that the server takes
 	}
 	if o.Reasons {
 		fields["reasoning"] = object{"summary": "auto"}
 		fields["include"] = []string{"reasoning.encrypted_content"}
 	}
+	if k.Effort != "" {
+		fields = fields.with(object{"reasoning": object{"effort": k.Effort}})
+	}
 	return fields
 }
 
-func (responses) user(text string) object { return Chat.user(text) }
+func (f responses) user(text string, images []image) object {
+	return object{"role": "user", "content": f.content(text, images)}
+}
 
-func (responses) exchange(_ *Options, x exchange) []object {
+func (responses) content(text string, images []image) any {
+	if images == nil {
+		return text
+	}
+	return append([]object{{"type": "input_text", "text": text}}, each(images, func(i image) object {
+		return object{"type": "input_image", "image_url": i.url()}
+	})...)
+}
+
+func (f responses) exchange(_ *Options, x exchange) []object {
 	id := func(c answered) string { return wireID(c.ID, 64, word) }
 	items := x.blocks(
 		func(text string) object { return object{"role": "assistant", "content": text} },
@@ -55,13 +69,7 @@ func (responses) exchange(_ *Options, x exchange) []object {
 		items = items[:len(items)-1] // refused without the item that it led to
 	}
 	return append(items, each(x.calls, func(c answered) object {
-		result := object{"type": "function_call_output", "call_id": id(c), "output": c.result}
-		if len(c.images) > 0 {
-			result["output"] = append([]object{{"type": "input_text", "text": c.result}}, each(c.images, func(i image) object {
-				return object{"type": "input_image", "image_url": i.url()}
-			})...)
-		}
-		return result
+		return object{"type": "function_call_output", "call_id": id(c), "output": f.content(c.result, c.images)}
 	})...)
 }
 

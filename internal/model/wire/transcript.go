@@ -73,7 +73,7 @@ func (t *Transcript) Extend(messages []task.Message, blob func(digest string) ([
 		switch {
 		case blank(m.Text) && len(m.Calls) == 0:
 		case m.Role == task.RoleUser:
-			t.say(m.Text)
+			t.say(t.attach(m.Text, m.Images, blob))
 		case m.Role == task.RoleAssistant:
 			t.prompt()
 			t.prompts[0] = len(t.encoded)
@@ -87,7 +87,7 @@ func (t *Transcript) Extend(messages []task.Message, blob func(digest string) ([
 }
 
 // Body returns the request in pieces, which share the transcript's memory.
-func (t *Transcript) Body(maxOutput int) ([][]byte, error) {
+func (t *Transcript) Body(k Knobs) ([][]byte, error) {
 	var pieces [][]byte
 	from := 0
 	if t.options.Format == Anthropic {
@@ -99,7 +99,7 @@ func (t *Transcript) Body(maxOutput int) ([][]byte, error) {
 		}
 	}
 	tail := "]}"
-	if fields := t.options.Format.tail(&t.options, maxOutput).with(t.options.Extra); len(fields) > 0 {
+	if fields := t.options.Format.tail(&t.options, k).with(t.options.Extra); len(fields) > 0 {
 		tail = "]," + strings.TrimPrefix(t.encode(fields), "{")
 	}
 	return append(pieces, t.encoded[from:], []byte(tail)), t.err
@@ -107,12 +107,12 @@ func (t *Transcript) Body(maxOutput int) ([][]byte, error) {
 
 func (t *Transcript) prompt() {
 	if !t.toModel {
-		t.say("Continue.")
+		t.say("Continue.", nil)
 	}
 }
 
-func (t *Transcript) say(text string) {
-	t.add(t.options.Format.user(text))
+func (t *Transcript) say(text string, images []image) {
+	t.add(t.options.Format.user(text, images))
 	t.toModel = true
 }
 
@@ -132,8 +132,8 @@ func (t *Transcript) exchange(m task.Message, results []task.Message, blob func(
 			c.Args = args
 		}
 		if i := slices.IndexFunc(results, func(r task.Message) bool { return r.CallID == call.ID }); i >= 0 {
-			c.result, c.failed = results[i].Text, results[i].Failed
-			t.attach(&c, results[i].Images, blob)
+			c.failed = results[i].Failed
+			c.result, c.images = t.attach(results[i].Text, results[i].Images, blob)
 		}
 		if blank(c.result) {
 			c.result += "(no text)"
@@ -143,22 +143,23 @@ func (t *Transcript) exchange(m task.Message, results []task.Message, blob func(
 	return x
 }
 
-// attach loads a result's images. One that cannot be sent becomes a note,
+// attach loads a message's images. One that cannot be sent becomes a note,
 // because an error here would recur in every later request.
-func (t *Transcript) attach(c *answered, images []task.Image, blob func(string) ([]byte, error)) {
+func (t *Transcript) attach(text string, images []task.Image, blob func(string) ([]byte, error)) (_ string, loaded []image) {
 	for _, img := range images {
 		if t.count < t.options.Blind || blob == nil {
-			c.result += "\n[An image is left out: it cannot be shown to this model.]"
+			text += "\n[An image is left out: it cannot be shown to this model.]"
 			continue
 		}
 		data, err := blob(img.Blob)
 		if err != nil {
-			c.result += "\n[An image is left out: it could not be loaded.]"
+			text += "\n[An image is left out: it could not be loaded.]"
 			continue
 		}
-		c.images = append(c.images, image{img.MediaType, base64.StdEncoding.EncodeToString(data)})
+		loaded = append(loaded, image{img.MediaType, base64.StdEncoding.EncodeToString(data)})
 		t.images += base64.StdEncoding.EncodedLen(len(data))
 	}
+	return text, loaded
 }
 
 // toolName makes a name that a model invented legal to send back.

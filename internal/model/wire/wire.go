@@ -20,11 +20,17 @@ type Format interface {
 	// its list of messages, and the items that open that list.
 	head(o *Options, system string, tools []task.ToolSpec) (fields object, list string, first []object)
 	// tail returns the fields that may differ from one request to the next.
-	tail(o *Options, maxOutput int) object
-	user(text string) object
+	tail(o *Options, k Knobs) object
+	user(text string, images []image) object
 	exchange(o *Options, x exchange) []object
 	// read takes one event of a response.
 	read(s *Stream, event object) error
+}
+
+// Knobs are what may differ from one request to the next. Their zero values leave it to the server.
+type Knobs struct {
+	MaxOutput int
+	Effort    string
 }
 
 // Options fit a format to one model on one server.

@@ -49,6 +49,8 @@ func (r *runFlags) register(cmd *cobra.Command) *cobra.Command {
 	f.StringArrayVar(&r.Uploads, "upload", nil, "give the task a `FILE` or a folder; repeatable")
 	f.StringVar(&r.Model, "model", "", "the model, as `PROVIDER/NAME`, or auto for two tiers")
 	f.StringVar(&r.Fallback, "fallback", "", "the model that takes over if the first stays down, as `PROVIDER/NAME`")
+	f.StringVar((*string)(&r.Effort), "effort", "", "how hard the model thinks: `LEVEL` is low, medium, high, max or default")
+	f.StringVar((*string)(&r.Mode), "mode", "", "`MODE` is plan to only read and propose, live to apply each step's changes, or normal")
 	f.IntVar(&r.ContextWindow, "context-window", 0, "the model's window in `TOKENS`, if Belay has it wrong")
 	f.StringVar(&r.Sandbox, "sandbox", "", "where commands run: `KIND` is native, docker, or none for no sandbox")
 	f.StringVar(&r.Image, "image", "", "the `IMAGE` that the docker sandbox starts from")
@@ -107,7 +109,7 @@ func (a *app) run() *cobra.Command {
 		Long: "Start a task in this folder, and follow it. A PROMPT of - is read from stdin.\n" + exitHelp,
 		RunE: a.with(func(ctx context.Context, c belay.Client, args []string) error {
 			prompt, err := readText(ctx, args[0])
-			req := belay.Request{Prompt: prompt, Agent: flags.agent, Terms: flags.Terms}
+			req := belay.Request{Prompt: a.expand(ctx, c, prompt), Agent: flags.agent, Terms: flags.Terms}
 			if err = errors.Join(err, a.askTrustAgain(ctx, c)); err != nil {
 				return err
 			} else if flags.detach && !a.detached {
@@ -146,6 +148,24 @@ func (a *app) resume() *cobra.Command {
 }
 
 func savedText() transform.Transformer { return unicode.BOMOverride(unicode.UTF8.NewDecoder()) }
+
+// expand turns /NAME into the prompt that it stands for, and leaves any other text as it is.
+func (a *app) expand(ctx context.Context, c belay.Client, text string) string {
+	if !strings.HasPrefix(text, "/") {
+		return text
+	}
+	commands, warnings, err := c.Commands(ctx, ".")
+	if err != nil {
+		warnings = append(warnings, err.Error())
+	}
+	prompt, known := belay.Expand(commands, text)
+	for _, warning := range warnings {
+		if !known { // it may be why
+			a.err.line("%s %s", style(yellow, "warning:"), warning)
+		}
+	}
+	return prompt
+}
 
 // readText returns an argument, or standard input if that is "-".
 func readText(ctx context.Context, arg string) (string, error) {

@@ -28,7 +28,7 @@ A TEXT of - is read from stdin. A running task gets it at its next step, and any
 					}
 				}
 			}
-			return a.recorded(c.Send(ctx, args[0], text))
+			return a.recorded(c.Send(ctx, args[0], a.expand(ctx, c, text)))
 		}),
 	}
 }

@@ -193,6 +193,9 @@ func (s *story) aside(e belay.Event) {
 	case belay.Amended:
 		terms, _ := json.Marshal(f) // it has just been decoded
 		text = "New terms: " + string(terms)
+	case belay.Tuned:
+		tuning, _ := json.Marshal(f)
+		text = "Changed: " + string(tuning)
 	case belay.Applying:
 		text = fmt.Sprintf("%s %s.", map[bool]string{true: "Taking back", false: "Applying"}[f.Undo], count(len(f.Steps), "file"))
 	case belay.RolledBack:

@@ -12,6 +12,7 @@ import (
 func (s *Server) changeRoutes() {
 	rawRoute(s, ScopeRead, "GET /tasks/{id}/diff", "getPatch", "The unapplied changes, as a patch that git apply takes", patch, produces("text/x-diff", &huma.Schema{Type: huma.TypeString}))
 	route(s, ScopeRead, "GET /tasks/{id}/changes", "listChanges", "The unapplied changes, as files with hunks", changes)
+	route(s, ScopeRead, "GET /tasks/{id}/edits/{seq}", "listEdits", "What one changed event did to the task's files", edits)
 	route(s, ScopeWrite, "POST /tasks/{id}/apply", "applyTask", "Merge the changes into the project, wholly or not at all", s.apply,
 		explained("If it changes nothing, the problem's code is conflicts, needs_consent or check_failed, and its delivery has the details."))
 	route(s, ScopeWrite, "POST /tasks/{id}/unapply", "unapplyTask", "Take the last apply back out", func(ctx context.Context, c *Caller, in *TaskID) (belay.Delivery, error) {
@@ -50,6 +51,15 @@ func changes(ctx context.Context, c *Caller, in *struct {
 	Path belay.Path `query:"path" doc:"Only this file, with its hunks even if they are large."`
 }) (Changes, error) {
 	files, err := c.Client.FileDiffs(ctx, in.ID, in.Path)
+	return Changes{files}, err
+}
+
+func edits(ctx context.Context, c *Caller, in *struct {
+	TaskID
+	Seq   int64 `path:"seq" minimum:"1"`
+	Whole bool  `query:"whole" doc:"Add each file's text, before and after."`
+}) (Changes, error) {
+	files, err := c.Client.Edits(ctx, in.ID, in.Seq, in.Whole)
 	return Changes{files}, err
 }
 

@@ -55,7 +55,7 @@ func (r *run) event(e belay.Event) {
 		delete(r.open, "")
 	case belay.Stopped:
 		r.stopped(f.Status, e.Time)
-	case belay.Said, belay.Uploaded, belay.Halted, belay.Decided: // they may be folded along with a reply
+	case belay.Said, belay.Uploaded, belay.Tuned, belay.Halted, belay.Decided: // they may be folded along with a reply
 		return
 	}
 	r.last = e.Time

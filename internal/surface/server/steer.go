@@ -12,6 +12,7 @@ import (
 func (s *Server) steerRoutes() {
 	route(s, ScopeWrite, "POST /tasks/{id}/send", "sendMessage", "Steer a task, answer its question, or give it more to do", send, maxBody(maxTaskBody),
 		explained("The task goes on by itself, unless a person has paused it."))
+	route(s, ScopeWrite, "POST /tasks/{id}/tune", "tuneTask", "Change the mode, the effort or the model, or have the conversation compacted", tune)
 	route(s, ScopeWrite, "POST /tasks/{id}/decide", "decide", "Answer a request for approval", decide)
 	route(s, ScopeWrite, "POST /tasks/{id}/pause", "pauseTask", "Stop a task until it is resumed", func(ctx context.Context, c *Caller, in *TaskID) (belay.Task, error) {
 		return shown(c.Client.Pause(ctx, in.ID))
@@ -32,15 +33,29 @@ type Message struct {
 
 func send(ctx context.Context, c *Caller, in *struct {
 	TaskID
+	Key  string `header:"Idempotency-Key" maxLength:"255" doc:"A repeat of the message with this key counts for nothing."`
 	Body Message
 }) (belay.Task, error) {
+	if got, err := c.Client.Got(ctx, in.ID, in.Key); err != nil {
+		return belay.Task{}, err
+	} else if got { // its batch has been spent
+		return shown(c.Client.Task(ctx, in.ID))
+	}
 	files, err := c.Client.Staged(in.Body.Batch)
 	if err != nil {
 		return belay.Task{}, err
 	}
-	t, err := c.Client.SendFiles(ctx, in.ID, in.Body.Text, files)
+	t, err := c.Client.Say(ctx, in.ID, belay.Message{Text: in.Body.Text, Files: files, Key: in.Key})
 	c.spend(in.Body.Batch, err)
 	return shown(t, err)
+}
+
+func tune(ctx context.Context, c *Caller, in *struct {
+	TaskID
+	Body belay.Tuning
+}) (belay.Task, error) {
+	note(ctx, "", in.Body.Mode)
+	return shown(c.Client.Tune(ctx, in.ID, in.Body))
 }
 
 // Decision answers a pending request.
