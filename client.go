@@ -47,6 +47,7 @@ type Steerer interface {
 type Viewer interface {
 	Task(ctx context.Context, id string) (Task, error)
 	Tasks(ctx context.Context) ([]Task, error)
+	Follow(ctx context.Context, id string, after int64, w Watcher) (Task, error)
 	Events(ctx context.Context, id string, after int64, follow bool) iter.Seq2[Event, error]
 }
 

@@ -213,6 +213,16 @@ func (r *Remote) attend(ctx context.Context, id string, after int64, w Watcher) 
 	return r.localized(context.WithoutCancel(ctx), t, nil)
 }
 
+// Follow implements Client.
+func (r *Remote) Follow(ctx context.Context, id string, after int64, w Watcher) (Task, error) {
+	t, _, err := r.task(ctx, id)
+	if id = t.ID; err == nil {
+		f := follower{Remote: r, id: id, after: after, Watcher: w, each: func(e Event) error { w.event(id, e); return nil }}
+		t, err = f.follow(ctx, true)
+	}
+	return r.localized(ctx, t, err)
+}
+
 var errEnough = errors.New("the reader has had enough")
 
 // Events implements Client.

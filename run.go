@@ -205,14 +205,13 @@ func (c *Local) accompany(ctx context.Context, id string, terms Terms, w Watcher
 	}
 	w.warn("another process is running this task, so this one only follows it")
 	stopped := false
-	for e, err := range c.Events(ctx, id, state.Seq, true) {
-		if err != nil && ctx.Err() == nil {
-			return Task{}, err
-		} else if err == nil {
-			w.event(id, e)
-			_, stop := e.Fact.(Stopped)
-			stopped = stopped || stop
-		}
+	_, err = c.Follow(ctx, id, state.Seq, Watcher{Event: func(id string, e Event) {
+		w.event(id, e)
+		_, stop := e.Fact.(Stopped)
+		stopped = stopped || stop
+	}})
+	if err != nil && ctx.Err() == nil {
+		return Task{}, err
 	}
 	if !stopped && ctx.Err() == nil {
 		return c.Resume(ctx, id, Terms{}, w)

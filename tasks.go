@@ -84,6 +84,22 @@ func (c *Local) Events(ctx context.Context, id string, after int64, follow bool)
 	}
 }
 
+// Follow gives a watcher the events after a sequence number until the task has
+// stopped, and changes nothing. Only a server can show it the reply in progress.
+func (c *Local) Follow(ctx context.Context, id string, after int64, w Watcher) (Task, error) {
+	id, err := c.journal.Find(ctx, id)
+	if err != nil {
+		return Task{}, err
+	}
+	for e, err := range c.Events(ctx, id, after, true) {
+		if err != nil {
+			return Task{}, err
+		}
+		w.event(id, e)
+	}
+	return c.Task(ctx, id)
+}
+
 // Pause stops a running task, so that it can be resumed.
 func (c *Local) Pause(ctx context.Context, id string) (Task, error) { return c.halt(ctx, id, Paused) }
 
