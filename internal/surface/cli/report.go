@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/belay/belay"
+	"github.com/belay/belay/internal/surface/words"
 	"github.com/belay/belay/internal/task"
 )
 
@@ -15,15 +16,13 @@ const listed = 20
 func verdict(t belay.Task) styled {
 	switch {
 	case t.State == belay.Done && t.Verified:
-		return style(green, "done, verified")
-	case t.State == belay.Done:
-		return style(yellow, "done, not verified")
+		return style(green, words.Verdict(t))
 	case t.State == belay.Blocked:
-		return style(red, string(t.State))
+		return style(red, words.Verdict(t))
 	case t.State == belay.Running:
-		return style(cyan, string(t.State))
+		return style(cyan, words.Verdict(t))
 	}
-	return style(yellow, string(t.State))
+	return style(yellow, words.Verdict(t))
 }
 
 // report says what a task changed, what was verified and what it cost. It

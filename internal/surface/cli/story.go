@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/belay/belay"
+	"github.com/belay/belay/internal/surface/words"
 	"github.com/belay/belay/internal/task"
 )
 
@@ -80,7 +81,7 @@ func (s *story) tell(id string, e belay.Event) {
 		}
 	case belay.Routed:
 		if f.Reason != "" && f.Route != s.route {
-			s.line("%s", style(dim, "Using "+f.Model+": "+f.Reason))
+			s.line("%s", style(dim, words.Remark(f)))
 		}
 		s.route = f.Route
 	case belay.Failed:
@@ -89,11 +90,11 @@ func (s *story) tell(id string, e belay.Event) {
 		}
 	case belay.Offline:
 		if !s.offline {
-			s.line("%s", style(yellow, "The model cannot be reached. The task goes on by itself when it can."))
+			s.line("%s", style(yellow, words.Remark(f)))
 		}
 		s.offline = true
 	case belay.Compacted:
-		if s.line("%s", style(dim, "Compacted the context")); s.full {
+		if s.line("%s", style(dim, words.Remark(f))); s.full {
 			s.block("    ", dim, f.Summary)
 		}
 	case belay.Warned:
@@ -103,9 +104,9 @@ func (s *story) tell(id string, e belay.Event) {
 	case belay.Forbidden:
 		s.line("    %s", style(yellow, brief(f.Rule+" "+f.Detail, s.width()/2)+" refused: "+f.Why))
 	case belay.Reattached:
-		s.line("%s", style(dim, "The sandbox was still running, and has been taken over"))
+		s.line("%s", style(dim, words.Remark(f)))
 	case belay.Rewound:
-		s.line("%s", style(bold, fmt.Sprint("Rewound to step ", f.Step)))
+		s.line("%s", style(bold, words.Remark(f)))
 		s.block("  this remains: ", dim, strings.Join(f.Effects, "\n"))
 	case belay.Checking:
 		s.line("%s", style(bold, "Verifying"))
@@ -131,16 +132,9 @@ func (s *story) returned(f belay.Returned) {
 	for _, todo := range f.Todos {
 		s.line("    %s %s", map[string]string{"done": "[x]", "in_progress": "[>]", "pending": "[ ]"}[todo.Status], brief(todo.Text, s.width()-8))
 	}
-	output := f.Output
-	if f.Failed {
-		var failure task.Failure
-		first, rest, _ := strings.Cut(output, "\n")
-		if json.Unmarshal([]byte(first), &failure) == nil {
-			if failure.Code != "denied" && failure.Code != "refused_by_hook" { // which was said as it happened
-				defer s.block("    ", yellow, failure.Step)
-			}
-			output = rest
-		}
+	output, failure := words.Result(f)
+	if failure.Code != "denied" && failure.Code != "refused_by_hook" { // which was said as it happened
+		defer s.block("    ", yellow, failure.Step)
 	}
 	if tool := s.calls[f.Call].Name; s.full {
 		s.block("    ", dim, output)
