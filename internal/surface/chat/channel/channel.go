@@ -48,6 +48,9 @@ type Limits struct {
 	Text int
 	// Upload and Download are the sizes of the largest files that a bot can send and fetch.
 	Upload, Download int64
+	// Threads is set if the id of a message to a shared room is also the Thread of answers to it, and
+	// PrivateThreads if that is so in a private one.
+	Threads, PrivateThreads bool
 }
 
 // What every service takes.

@@ -161,7 +161,11 @@ func (w Web) Download(ctx context.Context, address, authorization string) (io.Re
 		return nil, err
 	} else if r.StatusCode != http.StatusOK {
 		_ = r.Body.Close()
-		return nil, w.Status(r, "the file cannot be fetched")
+		failure := w.Status(r, "the file cannot be fetched")
+		if r.StatusCode/100 == 3 { // to a page for signing in
+			failure.Outcome = Refused
+		}
+		return nil, failure
 	}
 	return r.Body, nil
 }

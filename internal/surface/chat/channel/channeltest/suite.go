@@ -25,6 +25,7 @@ func Run(t *testing.T, open channel.Opener, start func(testing.TB) Service) {
 		"acknowledges only what is durable":    acknowledgesLate,
 		"goes on after the service was down":   outlastsOutage,
 		"fetches a file after a restart":       fetches,
+		"begins a thread, if it says it can":   opensThread,
 		"sends a file":                         uploads,
 		"shows styles":                         styles,
 		"keeps a model's text as text":         inert,
@@ -298,6 +299,18 @@ func uploads(x *trial) {
 	m.File = upload("报告 1.pdf")
 	if _, p := x.send(m); p.File != m.File.Name || p.Content != binary || x.channel.Limits().Upload <= 0 {
 		x.Errorf("got %+v", p)
+	}
+}
+
+func opensThread(x *trial) {
+	limits := x.channel.Limits()
+	for group, can := range map[bool]bool{true: limits.Threads, false: limits.PrivateThreads} {
+		m := channel.Outgoing{Key: fmt.Sprint("news", group), Text: channel.Say("news")}
+		m.Room = x.service.Say(Saying{From: "ada", Group: group, Text: "hello"}).Room
+		if id, _ := x.send(m); can {
+			m.Key, m.Thread = fmt.Sprint("more", group), id
+			x.send(m)
+		}
 	}
 }
 
