@@ -3,6 +3,7 @@ package belay
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -63,6 +64,16 @@ func (r *Remote) Close() error { return nil }
 func (r *Remote) User(ctx context.Context) (string, error) {
 	me, err := call[struct{ User, Name string }](ctx, r, nil, "GET /me")
 	return cmp.Or(me.Name, me.User), err
+}
+
+// Call makes a request that only a server answers, such as "GET /chat". The route is a format, with
+// texts to escape into it. The answer is decoded into out, unless that is nil.
+func (r *Remote) Call(ctx context.Context, in, out any, route string, texts ...string) error {
+	answer, err := named[json.RawMessage](ctx, r, in, route, texts...)
+	if err != nil || out == nil {
+		return err
+	}
+	return json.Unmarshal(answer, out)
 }
 
 // call makes a request whose route is a format, with texts to escape into it.

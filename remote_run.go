@@ -76,6 +76,8 @@ type wireRequest struct {
 func (r *Remote) prepare(ctx context.Context, req Request, w Watcher) (body wireRequest, err error) {
 	if err := checkText("prompt", req.Prompt); err != nil {
 		return body, err
+	} else if req.Space != "" {
+		return body, invalid(errors.New("a space is a folder of this machine, which a server cannot use"))
 	}
 	s, err := r.send(ctx, req.Dir, remote.Whole)
 	if err == nil && !remote.Sends(ctx, s.root, s.rel) {

@@ -23,6 +23,9 @@ type Request struct {
 	Dir string
 	// Agent names the agent that takes the task on, if not the usual one.
 	Agent string
+	// Space is for a task that others watch. It names a home whose memory and skills the task has in
+	// place of the user's, and of their past tasks it finds only those of that space. Only a Local takes one.
+	Space string
 	// Key is the caller's own name for the task, which Task.Key keeps. Run makes
 	// one task of it: given the same request again, it goes on with that one.
 	Key string
@@ -88,7 +91,7 @@ func (c *Local) create(ctx context.Context, req Request, w Watcher, adjust func(
 	if err != nil {
 		return nil, invalid(err)
 	}
-	created := task.Charter{Prompt: req.Prompt, Project: Path(root), Dir: Path(dir), Script: req.script, Order: req.order}
+	created := task.Charter{Prompt: req.Prompt, Project: Path(root), Dir: Path(dir), Space: Path(req.Space), Script: req.script, Order: req.order}
 	e, usual, err := c.usualTerms(ctx, root, w)
 	if err != nil {
 		return nil, invalid(err)

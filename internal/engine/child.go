@@ -148,7 +148,7 @@ func (s *Session) makeChild(ctx context.Context, key string, brief task.Brief, r
 		return nil, err
 	}
 	charter := task.Charter{
-		Prompt: brief.Task, Project: s.State.Project, Dir: s.State.Dir, Terms: terms, Ceiling: role.Tools,
+		Prompt: brief.Task, Project: s.State.Project, Dir: s.State.Dir, Space: s.State.Space, Terms: terms, Ceiling: role.Tools,
 		Lineage: task.Lineage{Parent: s.ID, Root: s.State.Store(s.ID), Depth: s.State.Depth + 1},
 	}
 	if brief.Tools != nil {

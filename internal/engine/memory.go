@@ -31,9 +31,18 @@ func (s *Session) remembers() bool {
 	return s.parent == nil && s.engine.Settings.Recall != config.RecallOff
 }
 
+// store is the memory that the task has. That of a space is one list, whatever the project.
+func (s *Session) store() memory.Store {
+	store := s.engine.Memory(string(s.State.Project))
+	if s.State.Space != "" {
+		store.Dir, store.Project = filepath.Join(string(s.State.Space), "memory"), ""
+	}
+	return store
+}
+
 // recall returns memory's share of the system prompt.
 func (s *Session) recall() (text string) {
-	store := s.engine.Memory(string(s.State.Project))
+	store := s.store()
 	store.Redact = s.redact // which has read the secrets already
 	text, s.misread = store.Resident()
 	return text
@@ -43,10 +52,9 @@ func (s *Session) recall() (text string) {
 func (s *Session) memory() tool.Memory {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	project := string(s.State.Project)
-	m := tool.Memory{Off: !s.remembers(), Store: s.engine.Memory(project), Task: s.ID, Tainted: s.State.Tainted, Past: s.engine.History()}
+	m := tool.Memory{Off: !s.remembers(), Store: s.store(), Space: string(s.State.Space), Task: s.ID, Tainted: s.State.Tainted, Past: s.engine.History()}
 	if s.engine.Settings.Recall != config.RecallAll {
-		m.Project = project
+		m.Project = m.Store.Project
 	}
 	return m
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/belay/belay/internal/skill"
 	"github.com/belay/belay/internal/skill/install"
 	"github.com/belay/belay/internal/task"
+	"github.com/belay/belay/internal/tool"
 	"github.com/belay/belay/skills"
 )
 
@@ -30,6 +31,22 @@ func (e *Engine) Skills(project string) *skill.Catalog {
 	return skill.Discover(e.Tenancy.fenceSkills(skill.Places{BuiltIn: skills.FS, Data: e.Home.Data, Home: cmp.Or(e.Getenv("HOME"), e.Getenv("USERPROFILE")), Project: project}))
 }
 
+// skills are the task's own. A space's stand in for the user's.
+func (s *Session) skills() *skill.Catalog {
+	if s.State.Space == "" {
+		return s.engine.Skills(string(s.State.Project))
+	}
+	return skill.Discover(s.engine.Tenancy.fenceSkills(skill.Places{BuiltIn: skills.FS, Data: string(s.State.Space), Project: string(s.State.Project)}))
+}
+
+// installing has the tools that install the user's skills, which a task in a space would not get.
+func (s *Session) installing() tool.Fixed {
+	if s.State.Space != "" {
+		return nil
+	}
+	return tool.Fixed{tool.Install, tool.FindToInstall}
+}
+
 // Installer looks after the user's own skills, for someone whom its log names.
 func (e *Engine) Installer(by string) install.Installer {
 	return install.Installer{DB: e.Journal.DB(), Data: e.Home.Data, By: by, Environ: e.Environ, Directory: e.Getenv("SKILLS_API_URL")}
@@ -41,7 +58,7 @@ func (s *Session) shelf() *shelf {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.shelf == nil {
-		catalog := s.engine.Skills(string(s.State.Project))
+		catalog := s.skills()
 		dir, stock := catalog.Shelf(s.engine.Home.Data)
 		f.shelf = &shelf{catalog, dir, sync.OnceValues(stock)}
 	}

@@ -140,7 +140,7 @@ func (s *Session) env(key string, limit int) tool.Env {
 			defer s.mu.Unlock()
 			return s.may(name)
 		},
-		Sources: []tool.Source{tool.Fixed{tool.Install, tool.FindToInstall, tool.Handoff}, s.engine.Tools, tool.Scripts(s.engine.Settings.Tools)}, Library: library{s}, Web: browsing{s}, Memory: s.memory,
+		Sources: []tool.Source{s.installing(), tool.Fixed{tool.Handoff}, s.engine.Tools, tool.Scripts(s.engine.Settings.Tools)}, Library: library{s}, Web: browsing{s}, Memory: s.memory,
 	}
 	if s.box != nil {
 		env.Guest, env.Sources = s.box.Guest(), append(env.Sources, s.servers(s.box)...)

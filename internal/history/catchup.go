@@ -72,6 +72,6 @@ func (x Index) read(ctx context.Context, tx *sql.Tx, id string) error {
 		return nil // what a subagent has found is in its parent's journal
 	}
 	_, err := tx.ExecContext(ctx, `INSERT INTO docs (task, seq) VALUES (?1, ?2); INSERT INTO words (rowid, tokens) VALUES (last_insert_rowid(), ?3)`,
-		id, len(events), document(string(created.Project), Passages(events)))
+		id, len(events), document(created.Charter, Passages(events)))
 	return err
 }

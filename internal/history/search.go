@@ -19,6 +19,8 @@ type Query struct {
 	Text string
 	// Project, if set, is the only one whose tasks count.
 	Project string
+	// Space, if set, is the only one whose tasks count.
+	Space string
 	// Except is a task to leave out.
 	Except string
 	Limit  int
@@ -80,7 +82,7 @@ func (x Index) Search(ctx context.Context, q Query) (hits []Hit, err error) {
 		if len(events) == 0 || id == q.Except {
 			continue
 		}
-		if s := task.Replay(events); q.Project == "" || string(s.Project) == q.Project {
+		if s := task.Replay(events); (q.Project == "" || string(s.Project) == q.Project) && (q.Space == "" || string(s.Space) == q.Space) {
 			hits = append(hits, x.hit(id, s, Passages(events), terms))
 		}
 	}
@@ -98,6 +100,9 @@ func candidates(ctx context.Context, db *sql.DB, q Query, terms []string) (ids [
 		}
 		if q.Project != "" {
 			tokens = append(tokens, token(inProject, q.Project))
+		}
+		if q.Space != "" {
+			tokens = append(tokens, token(inProject, q.Space))
 		}
 		if err == nil {
 			found, err = column(ctx, db, `SELECT task FROM (SELECT rowid FROM words(?) ORDER BY rowid DESC LIMIT ?) hit

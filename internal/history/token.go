@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/belay/belay/internal/rank"
+	"github.com/belay/belay/internal/task"
 )
 
 // What a token of the index stands for.
@@ -26,7 +27,7 @@ func token(kind byte, term string) string {
 }
 
 // document returns the tokens of a task.
-func document(project string, story []Passage) string {
+func document(c task.Charter, story []Passage) string {
 	said := map[string]bool{}
 	for _, p := range story {
 		speech := p.By == User || p.By == Agent
@@ -40,7 +41,10 @@ func document(project string, story []Passage) string {
 			}
 		}
 	}
-	tokens := []string{token(inProject, project)}
+	tokens := []string{token(inProject, string(c.Project))}
+	if c.Space != "" {
+		tokens = append(tokens, token(inProject, string(c.Space)))
+	}
 	for _, term := range slices.Sorted(maps.Keys(said)) {
 		if tokens = append(tokens, token(anywhere, term)); said[term] {
 			tokens = append(tokens, token(spoken, term))

@@ -26,6 +26,8 @@ type Memory struct {
 	Past    history.Index
 	// Project, if set, is the only one whose past tasks it may see.
 	Project string
+	// Space, if set, is the only one whose past tasks it may see, and has entries of no project.
+	Space string
 }
 
 type memoryArgs struct {
@@ -59,6 +61,9 @@ var remember = tool{
 
 func (m Memory) act(ctx context.Context, args memoryArgs, again bool) (Result, error) {
 	entry := &memory.Entry{Scope: args.Scope, Kind: args.Kind, Text: args.Text, Expires: args.Expires, Source: memory.FromTask(m.Task)}
+	if m.Space != "" {
+		entry.Scope = memory.User
+	}
 	switch args.Action {
 	case "search":
 		return m.search(args.Text), nil
@@ -113,7 +118,7 @@ func (m Memory) search(query string) Result {
 
 func (m Memory) history(ctx context.Context, query string) (r Result, err error) {
 	const most = 5
-	hits, err := m.Past.Search(ctx, history.Query{Text: query, Project: m.Project, Except: m.Task, Limit: most})
+	hits, err := m.Past.Search(ctx, history.Query{Text: query, Project: m.Project, Space: m.Space, Except: m.Task, Limit: most})
 	for _, h := range hits {
 		r.Output += fmt.Sprintf("Task %s, %s on %s", h.Task, h.State, h.Updated.Local().Format(time.DateOnly))
 		if m.Project == "" {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"log/slog"
 	"os"
@@ -10,6 +11,24 @@ import (
 	"github.com/belay/belay"
 	"github.com/belay/belay/internal/surface/server"
 )
+
+// served is with for what only a server does: the one that the user is logged in to, or else the one that runs here.
+func (a *app) served(do func(ctx context.Context, c *belay.Remote, args []string) error) func(*cobra.Command, []string) error {
+	return a.with(func(ctx context.Context, c belay.Client, args []string) error {
+		if remote, ok := c.(*belay.Remote); ok {
+			return do(ctx, remote, args)
+		}
+		running := server.Find(c.(*belay.Local).Home().Data, os.Getenv("BELAY_TOKEN"))
+		if running == nil {
+			return fmt.Errorf("%w: this needs a server, and none is running; start `belay serve`, or use another with `belay login`", belay.ErrInvalid)
+		}
+		remote, err := running.Connect(a.options)
+		if err != nil {
+			return err
+		}
+		return do(ctx, remote, args)
+	})
+}
 
 func (a *app) serve() *cobra.Command {
 	var (

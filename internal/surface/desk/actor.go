@@ -53,6 +53,8 @@ type User struct {
 // Request describes a new task. With no Dir it gets a folder of its own, filled from the Repository if there is one.
 type Request struct {
 	Prompt, Dir, Repository, Agent string
+	// Space is as in belay.Request.
+	Space string
 	belay.Terms
 	Files []File
 }

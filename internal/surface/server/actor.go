@@ -88,7 +88,7 @@ func (a actor) Start(ctx context.Context, key string, r desk.Request) (belay.Tas
 	return looking(ctx, a, func(c *Caller) (belay.Task, error) {
 		return shown(c.once(ctx, order, func() (belay.Task, error) {
 			return a.act(ctx, "createTask", "", func(ctx context.Context, c *Caller) (t belay.Task, err error) {
-				body := NewTask{Prompt: r.Prompt, Dir: r.Dir, Repository: r.Repository, Agent: r.Agent, TermsBody: bodyOf(r.Terms)}
+				body := NewTask{Prompt: r.Prompt, Dir: r.Dir, Repository: r.Repository, Agent: r.Agent, TermsBody: bodyOf(r.Terms), space: r.Space}
 				if err = a.s.checkDisk(c.member, 0); err == nil {
 					err = a.staging(ctx, c, r.Files, func(batch string) (err error) {
 						body.Batch = batch

@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"github.com/gofrs/flock"
+
+	"github.com/belay/belay"
 )
 
 // The files of the owner's data folder that lead to a server. The address counts only while
@@ -46,6 +48,15 @@ func Find(data, token string) *Running {
 	address, _ := os.ReadFile(filepath.Join(data, addressFile))
 	kept, _ := os.ReadFile(filepath.Join(data, tokenFile))
 	return &Running{string(address), cmp.Or(token, strings.TrimSpace(string(kept)))}
+}
+
+// Connect returns a client of it.
+func (r *Running) Connect(opts belay.Options) (*belay.Remote, error) {
+	host, port, _ := net.SplitHostPort(r.address)
+	if net.ParseIP(host).IsUnspecified() {
+		host = "127.0.0.1"
+	}
+	return belay.Connect("http://"+net.JoinHostPort(host, port), r.token, opts)
 }
 
 // SignInLink returns a link that signs a browser in as the owner, once.

@@ -72,6 +72,8 @@ type NewTask struct {
 	Repository string `json:"repository,omitempty" maxLength:"2000" doc:"A git URL to fill that folder from, with #REF at its end for a branch, tag or commit."`
 	Agent      string `json:"agent,omitempty" doc:"A named agent to take the task on."`
 	TermsBody
+
+	space string // which no request can name
 }
 
 func (s *Server) createTask(ctx context.Context, c *Caller, in *struct {
@@ -100,7 +102,7 @@ func (c *Caller) once(ctx context.Context, order belay.Order, submit func() (bel
 }
 
 func (c *Caller) submit(ctx context.Context, body NewTask, order belay.Order) (_ belay.Task, err error) {
-	req := belay.Request{Prompt: body.Prompt, Agent: body.Agent}
+	req := belay.Request{Prompt: body.Prompt, Agent: body.Agent, Space: body.space}
 	req.Terms, err = c.terms(body.TermsBody)
 	switch {
 	case err != nil:
