@@ -8,7 +8,7 @@ GUESTS = internal/sandbox/docker/guests
 NPM ?= $(shell command -v npm)
 
 .PHONY: build guests test test-docker on-engine on-podman bench-docker test-race test-code test-toolchains test-keyring test-collections test-model test-skills test-mcp test-oidc soak bench lint cross
-.PHONY: workbench workbench-types lint-workbench test-workbench bench-workbench test-remote test-views
+.PHONY: workbench workbench-types lint-workbench test-workbench bench-workbench test-remote test-views test-acp
 
 # A program for Linux is its own guest. Any other carries Linux guests along, and so does one with TAGS=guests.
 build: $(if $(filter linux,$(shell go env GOOS)),$(filter guests,$(TAGS)),guests) $(if $(NPM),workbench)
@@ -100,6 +100,11 @@ test-skills:
 # Needs npm, dbus-daemon, and chromium on the PATH.
 test-views: workbench/node_modules/.package-lock.json
 	go test -count=1 -tags views -run 'Chromium|Desktop' ./test/views
+
+# Needs npm and curl. The Agent Client Protocol's own client drives the built program.
+test-acp: workbench/node_modules/.package-lock.json
+	go build -trimpath -o bin/ ./cmd/belay
+	cd workbench && npm run -s test-acp
 
 # Needs node and npm.
 test-mcp:

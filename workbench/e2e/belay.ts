@@ -6,7 +6,7 @@ import { dirname, join } from "node:path";
 import type { Schemas, Task } from "@/api/client";
 import type { Model, Reply } from "./model";
 
-const program = process.env.BELAY_PROGRAM ?? join(import.meta.dirname, "../../bin/belay");
+export const program = process.env.BELAY_PROGRAM ?? join(import.meta.dirname, "../../bin/belay");
 const token = "the-owners-token-for-tests-0123456789";
 
 /** The built program, serving a home and a project of its own. */

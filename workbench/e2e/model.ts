@@ -3,8 +3,8 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 
-/** A piece of a reply: text, a tool call, or a gate to wait at. A string alone is a whole reply. */
-type Piece = string | { tool: string; args: object } | Gate;
+/** A piece of a reply: text, a thought, a tool call, or a gate to wait at. A string alone is a whole reply. */
+type Piece = string | { thought: string } | { tool: string; args: object } | Gate;
 export type Reply = Piece | Piece[];
 
 export const tool = (tool: string, args: object) => ({ tool, args });
@@ -63,6 +63,7 @@ export class Model {
     for (const piece of [reply].flat()) {
       if (piece instanceof Gate) await piece.opened;
       else if (typeof piece === "string") delta({ content: piece });
+      else if ("thought" in piece) delta({ reasoning_content: piece.thought });
       else {
         const call = { name: piece.tool, arguments: JSON.stringify(piece.args) };
         delta({ tool_calls: [{ index: index++, id: `call_${++this.#calls}`, type: "function", function: call }] });
