@@ -18,6 +18,7 @@ type Client interface {
 	SkillKeeper
 	MCPKeeper
 	MemoryKeeper
+	Onlooker
 	Guard
 	Installation
 }

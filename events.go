@@ -96,6 +96,16 @@ type (
 	Answered = task.Answered
 	// HandedOff passes the task to another agent.
 	HandedOff = task.HandedOff
+	// Acting is the intent of an action in a browser or on a desktop.
+	Acting = task.Acting
+	// Acted says how it ended.
+	Acted = task.Acted
+	// Pictured is the screen after it.
+	Pictured = task.Pictured
+	// TookOver says that a person has taken control of a screen.
+	TookOver = task.TookOver
+	// HandedBack says that they have given it up.
+	HandedBack = task.HandedBack
 	// Rewinding asks for a rewind.
 	Rewinding = task.Rewinding
 	// Rewound carries it out.

@@ -134,6 +134,7 @@ func (c *Local) usualTerms(ctx context.Context, root string, w Watcher) (*engine
 	usual.Carry, usual.Model, usual.Fallback, usual.Sandbox = s.Carry, s.Model, s.Fallback, s.Sandbox
 	usual.Forward, usual.Env, usual.Image = s.Access.Forward, s.Access.Env, s.Image
 	terms, err := usual.over(task.Terms{}, Path(root), ".")
+	terms.ProjectOnly = trust.Only()
 	terms.Goal.Budget.Priced = false // a standing limit must not rule out every model without a price
 	return e, terms, err
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/belay/belay/internal/act"
 	"github.com/belay/belay/internal/config"
 	"github.com/belay/belay/internal/engine"
 	"github.com/belay/belay/internal/ignore"
@@ -50,6 +51,10 @@ type Terms struct {
 	Forward []int `json:"forward,omitempty"`
 	// Env adds variables to pass in, by name.
 	Env []string `json:"env,omitempty"`
+	// Only adds to the limits on actions in a browser and on a desktop, such as domain:example.org.
+	Only []string `json:"only,omitempty"`
+	// Profile names a kept one for the browser to begin with.
+	Profile string `json:"profile,omitempty"`
 	Limits
 
 	MaxSteps  int           `json:"max_steps,omitempty"`
@@ -106,6 +111,7 @@ func (t Terms) over(base task.Terms, project, dir task.Path) (task.Terms, error)
 	}
 	base.Fallback, base.Window = cmp.Or(t.Fallback, base.Fallback), cmp.Or(t.ContextWindow, base.Window)
 	base.Allow, base.Forward, base.Env = union(base.Allow, t.Allow), union(base.Forward, t.Forward), union(base.Env, t.Env)
+	base.Only, base.Profile = union(base.Only, t.Only), cmp.Or(t.Profile, base.Profile)
 	was, now := &base.Limits, engine.Limits(t.Limits)
 	was.Memory, was.Disk, was.CPUs = cmp.Or(now.Memory, was.Memory), cmp.Or(now.Disk, was.Disk), cmp.Or(now.CPUs, was.CPUs)
 	was.Pids, was.CPUTime = cmp.Or(now.Pids, was.Pids), cmp.Or(now.CPUTime, was.CPUTime)
@@ -133,6 +139,7 @@ func union[T comparable](list, more []T) []T {
 
 // checkConfines refuses ways out of the sandbox that are malformed, or would leak a key.
 func checkConfines(e *engine.Engine, c task.Confines) (err error) {
+	_, err = act.ParseLimits(c.Only)
 	for _, rule := range c.Allow {
 		err = errors.Join(err, policy.Check(rule))
 	}

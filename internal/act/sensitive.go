@@ -50,6 +50,11 @@ func (a Action) Deed() policy.Deed {
 	return ""
 }
 
+// Browses reports whether an action only looks, or moves on to another page.
+func (a Action) Browses() bool {
+	return slices.Contains([]Kind{Look, Open, Scroll, Hover}, a.Kind) || a.Kind == Click && a.Target.Role == "link" && a.Deed() == ""
+}
+
 func (a Action) submission() policy.Deed {
 	if deed := cmp.Or(a.Target.guards(), a.formGuards()); deed != "" {
 		return deed

@@ -30,6 +30,7 @@ type Ceiling struct {
 	Hosts     []string     `json:"hosts,omitzero" doc:"As in rules: example.org, *.example.org or registries."`
 	Skills    Patterns     `json:"skills,omitzero" doc:"SCOPE/NAME, where the scope is built-in, shared, user or project."`
 	MCP       Patterns     `json:"mcp,omitzero" doc:"A server's URL, or its command line."`
+	Only      []string     `json:"only,omitzero" doc:"Limits on actions in a browser or on a desktop, as in domain:example.org or kind:click."`
 	Hooks     CeilingHooks `json:"hooks,omitzero" doc:"The hooks of every user's tasks, which have no others."`
 }
 
@@ -58,7 +59,7 @@ func (h CeilingHooks) Hooks() Hooks {
 
 // Check finds the entries that could not mean what they seem to.
 func (c Ceiling) Check() error {
-	err := Settings{Access: Access{Hooks: c.Hooks.Hooks()}}.check()
+	err := Settings{Goal: Goal{Only: c.Only}, Access: Access{Hooks: c.Hooks.Hooks()}}.check()
 	expect := func(patterns Patterns, form string, fits func(string) bool) {
 		for _, p := range patterns {
 			if p != "*" && (p != strings.TrimSpace(p) || strings.Contains(strings.TrimSuffix(p, "*"), "*") || !fits(p)) {
@@ -92,7 +93,7 @@ func (s Settings) ForTenant(owner Settings, c Ceiling) Settings {
 		Transcribe: Transcribe{Provider: s.Transcribe.Provider, Model: s.Transcribe.Model},
 
 		Image: owner.Image, Runtime: owner.Runtime, Search: owner.Search, Subagents: owner.Subagents, Retention: owner.Retention,
-		BackgroundAfter: owner.BackgroundAfter, VerifyTimeout: owner.VerifyTimeout, Lease: owner.Lease,
+		BackgroundAfter: owner.BackgroundAfter, VerifyTimeout: owner.VerifyTimeout, Lease: owner.Lease, BrowserLease: owner.BrowserLease,
 		Access: Access{Hooks: c.Hooks.Hooks()},
 	}
 	t.Limits = owner.Limits

@@ -16,6 +16,7 @@ import (
 
 	"github.com/adrg/xdg"
 
+	"github.com/belay/belay/internal/act"
 	"github.com/belay/belay/internal/policy"
 )
 
@@ -52,6 +53,8 @@ type Settings struct {
 	VerifyTimeout time.Duration `yaml:"verify_timeout,omitempty"`
 	// Lease is how long a sandbox waits for a new owner after a crash.
 	Lease time.Duration `yaml:"lease,omitempty"`
+	// BrowserLease is how long a browser or a desktop waits for a person.
+	BrowserLease time.Duration `yaml:"browser_lease,omitempty"`
 	// Recall says what tasks remember. Empty is RecallProject.
 	Recall Recall `yaml:"recall,omitempty"`
 	// Retention, if set, is how long a finished task with nothing unapplied is kept.
@@ -67,10 +70,12 @@ type Settings struct {
 // Goal is the part of the settings that can only hold a task to more, and so
 // is taken even from a project that nobody has vouched for.
 type Goal struct {
-	Verify    List          `yaml:"verify,omitempty"`
-	Review    List          `yaml:"review,omitempty"`
-	SignOff   bool          `yaml:"sign_off,omitempty"`
-	Protect   List          `yaml:"protect,omitempty"`
+	Verify  List `yaml:"verify,omitempty"`
+	Review  List `yaml:"review,omitempty"`
+	SignOff bool `yaml:"sign_off,omitempty"`
+	Protect List `yaml:"protect,omitempty"`
+	// Only limits the actions in a browser and on a desktop.
+	Only      List          `yaml:"only,omitempty"`
 	MaxSteps  int           `yaml:"max_steps,omitempty"`
 	MaxTime   time.Duration `yaml:"max_time,omitempty"`
 	MaxTokens int64         `yaml:"max_tokens,omitempty"`
@@ -121,6 +126,7 @@ func Load(home Home, getenv func(string) string) (Settings, error) {
 	s.MaxTokens, s.MaxCost = cmp.Or(s.MaxTokens, 1_000_000_000), cmp.Or(s.MaxCost, 100)
 	s.BackgroundAfter = cmp.Or(s.BackgroundAfter, time.Minute)
 	s.VerifyTimeout = cmp.Or(s.VerifyTimeout, 30*time.Minute)
+	s.BrowserLease = cmp.Or(s.BrowserLease, 2*time.Hour)
 	s.Previews.Idle = cmp.Or(s.Previews.Idle, 15*time.Minute)
 	s.Lease, s.Subagents = cmp.Or(s.Lease, 10*time.Minute), s.Subagents.orDefault()
 	return s, nil
@@ -147,11 +153,12 @@ func (s Settings) MountPaths(home string) (paths []string) {
 // check finds what is wrong with settings that have the right shape.
 func (s Settings) check() error {
 	if !(min(float64(s.MaxSteps), float64(s.MaxTokens), s.MaxCost, s.CPUs, float64(s.Pids)) >= 0) ||
-		min(s.MaxTime, s.CPUTime, s.BackgroundAfter, s.VerifyTimeout, s.Lease, s.Retention, s.Previews.Idle) < 0 ||
+		min(s.MaxTime, s.CPUTime, s.BackgroundAfter, s.VerifyTimeout, s.Lease, s.BrowserLease, s.Retention, s.Previews.Idle) < 0 ||
 		min(s.Subagents.Depth, s.Subagents.Total, s.Subagents.Parallel) < 0 {
 		return errors.New("a limit cannot be negative")
 	}
-	err := errors.Join(s.Search.check(), s.Transcribe.check(), s.Previews.check())
+	_, err := act.ParseLimits(s.Only)
+	err = errors.Join(err, s.Search.check(), s.Transcribe.check(), s.Previews.check())
 	for _, dir := range s.Mounts {
 		if !filepath.IsAbs(dir) && !strings.HasPrefix(dir, "~/") {
 			err = fmt.Errorf("the mount %q has to begin with / or ~/", dir)

@@ -53,6 +53,9 @@ func ReadProject(root *os.Root) (Project, error) {
 // Servers are the MCP servers that the project names.
 func (p Project) Servers() Servers { return p.settings.MCP }
 
+// Only is the project's limits on actions. They hold beside the user's, and so can only narrow them.
+func (p Project) Only() []string { return p.settings.Only }
+
 func readProjectFile(root *os.Root) (p Project, err error) {
 	f, err := root.OpenFile(ProjectFile, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
@@ -87,7 +90,7 @@ func (s Settings) With(p Project, trusted bool, inForce Limits, getenv func(stri
 			}
 		}
 		theirs.Transcribe = Transcribe{}
-		theirs.Previews = Previews{}
+		theirs.Previews, theirs.Only = Previews{}, nil
 		theirs.Model, theirs.Retention = cmp.Or(getenv("BELAY_MODEL"), theirs.Model), 0
 		theirs.Sandbox, theirs.Image = cmp.Or(getenv("BELAY_SANDBOX"), theirs.Sandbox), cmp.Or(getenv("BELAY_IMAGE"), theirs.Image)
 		overlay(reflect.ValueOf(&s).Elem(), reflect.ValueOf(theirs))

@@ -4,9 +4,11 @@ import (
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
+	"crypto/sha256"
 	"crypto/tls"
 	"crypto/x509"
 	"crypto/x509/pkix"
+	"encoding/base64"
 	"encoding/pem"
 	"errors"
 	"fmt"
@@ -46,6 +48,16 @@ func (a *Authority) PEM() ([]byte, error) {
 		return nil, err
 	}
 	return certificatePEM(root.Leaf.Raw), nil
+}
+
+// Pin returns the SHA-256 of the authority's SubjectPublicKeyInfo, in base64.
+func (a *Authority) Pin() (string, error) {
+	root, err := a.load()
+	if err != nil {
+		return "", err
+	}
+	sum := sha256.Sum256(root.Leaf.RawSubjectPublicKeyInfo)
+	return base64.StdEncoding.EncodeToString(sum[:]), nil
 }
 
 func certificatePEM(der []byte) []byte {
@@ -103,7 +115,9 @@ func (a *Authority) issue(host string) (tls.Certificate, error) {
 	} else {
 		leaf.DNSNames = []string{host}
 	}
-	return sign(leaf, leafLife, root)
+	signed, err := sign(leaf, leafLife, root)
+	signed.Certificate = append(signed.Certificate, root.Leaf.Raw) // for a client that knows only its Pin
+	return signed, err
 }
 
 // sign completes template with a new key and has issuer sign it, or the key itself if issuer is nil.

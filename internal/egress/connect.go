@@ -27,7 +27,7 @@ func (p *Proxy) connect(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	if p.secretsFor(to) != nil {
+	if p.secretsFor(to) != nil || p.config.Inspect && !to.own {
 		return p.intercept(client, to)
 	}
 	server, err := p.open(p.ctx, to)

@@ -23,6 +23,9 @@ func (p *Proxy) open(ctx context.Context, to route) (net.Conn, error) {
 		return p.openVia(ctx, to.via, to.action.Subject)
 	}
 	_, port := to.action.Target()
+	if to.own {
+		return p.config.DialOwn(ctx, port)
+	}
 	return dialFirst(ctx, p.dial, to.addrs, port)
 }
 

@@ -42,6 +42,13 @@ type Config struct {
 	Value   func(name string) (string, error)
 	CA      *Authority
 
+	// Inspect has the proxy read HTTPS for every host, and so verify it on the client's behalf.
+	Inspect bool
+
+	// Own, if set, picks the hosts that stand for a sandbox's own servers, which DialOwn reaches. Nobody is asked for those.
+	Own     func(policy.Action) bool
+	DialOwn func(ctx context.Context, port int) (net.Conn, error)
+
 	// Getenv, if set, gives the user's HTTPS_PROXY, HTTP_PROXY, ALL_PROXY and NO_PROXY,
 	// in either case, and SSL_CERT_FILE and SSL_CERT_DIR.
 	Getenv func(string) string

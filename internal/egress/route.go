@@ -26,6 +26,7 @@ type route struct {
 	scheme string
 	addrs  []netip.Addr // passed by the guard, and the only ones dialled
 	via    *url.URL     // the user's proxy, if that is the way
+	own    bool         // it leads to Config.DialOwn
 }
 
 // Denied is the error for a host that Admit refused, or that lies at a private address.
@@ -44,6 +45,9 @@ func (p *Proxy) route(ctx context.Context, scheme, authority string) (route, err
 	action, err := ActionFor(scheme, authority)
 	if err != nil {
 		return route{}, refusal(http.StatusBadRequest, "%w", err)
+	}
+	if p.config.Own != nil && p.config.Own(action) {
+		return route{action: action, scheme: scheme, own: true}, nil
 	}
 	named, err := p.config.Admit(ctx, action)
 	if err != nil {

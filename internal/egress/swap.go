@@ -43,7 +43,7 @@ func (v *values) get(ctx context.Context, name string) (string, error) {
 
 func (p *Proxy) secretsFor(to route) (bound []secret.Secret) {
 	for _, s := range p.config.Secrets {
-		if s.BoundTo(to.action.Target()) {
+		if s.BoundTo(to.action.Target()) && !to.own {
 			bound = append(bound, s)
 		}
 	}

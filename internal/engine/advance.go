@@ -20,8 +20,10 @@ func (s *Session) Advance(ctx context.Context) error {
 	if err := s.withdrawSettled(ctx); err != nil {
 		return Explain(err)
 	}
+	s.takeUpStages()
 	for s.State.Status == task.Running {
 		if err := s.proceed(ctx); err != nil {
+			s.leaveStages(task.Blocked)
 			s.closeBox() // it may hold changes that no snapshot has
 			if err := s.AppendDurably(ctx, task.Stopped{Status: task.Blocked, Reason: s.redact(Explain(err).Error())}); err != nil {
 				return Explain(err)
@@ -79,6 +81,9 @@ func (s *Session) perform(ctx context.Context, action task.Action) (err error) {
 	case task.Record:
 		return s.Append(ctx, action.Facts...)
 	case task.Stop:
+		if s.awaitPerson(ctx) {
+			return nil
+		}
 		return s.stop(context.WithoutCancel(ctx), action.Stopped)
 	}
 
@@ -150,6 +155,7 @@ func (s *Session) needsBox(action task.Action) bool {
 }
 
 func (s *Session) stop(ctx context.Context, stopped task.Stopped) error {
+	s.leaveStages(stopped.Status)
 	if s.box == nil && !s.State.Crashed { // the goal may have come to protect more
 		if err := s.Append(ctx, changeFacts(s.ws.Unprotected(s.State))...); err != nil {
 			return err

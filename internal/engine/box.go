@@ -172,7 +172,7 @@ func (s *Session) close(b *box) {
 }
 
 func (s *Session) closeBox() {
-	if s.box != nil {
+	if s.shutStages(); s.box != nil {
 		s.close(s.box)
 		s.box, s.strayed = nil, nil
 	}

@@ -205,7 +205,7 @@ func (s *Session) dismiss(ctx context.Context, c child) {
 	spec := s.engine.spec(c.id, c.State)
 	// What cannot go now goes with the root.
 	_ = s.engine.CancelChildren(ctx, c.Summary(c.id))
-	if backend, err := s.engine.Backend(c.Sandbox); err == nil && backend.Discard(ctx, spec) == nil {
-		_, _ = tree.RemoveAll(spec.Dir), tree.RemoveAll(spec.Outputs)
+	if backend, err := s.engine.Backend(c.Sandbox); err == nil && cmp.Or(backend.Discard(ctx, spec), backend.Discard(ctx, forBrowser(spec))) == nil {
+		_, _, _ = tree.RemoveAll(spec.Dir), tree.RemoveAll(spec.Outputs), tree.RemoveAll(forBrowser(spec).Dir)
 	}
 }

@@ -85,6 +85,9 @@ type Session struct {
 	uploaded int64       // the last Uploaded event that was noticed
 	// previewing is set if the sandbox is only looked at, so that nobody is asked anything.
 	previewing bool
+	// stages has the browser and the desktop, once they are named. awaited is the last request that a desktop has waited for.
+	stages  map[string]*stage
+	awaited string
 
 	parent    *Session // nil for the root of a tree
 	family    *family
@@ -134,7 +137,7 @@ func (e *Engine) Create(ctx context.Context, charter task.Charter, role string, 
 	if tree.Within(data, string(charter.Project)) {
 		return nil, fmt.Errorf("Belay's data, %s, lies inside the project; set BELAY_HOME to a folder outside it", e.Home.Data) //nolint:staticcheck // a name
 	}
-	if err := e.checkTerms(charter.Terms); err != nil {
+	if err := cmp.Or(e.checkTerms(charter.Terms), e.checkProfile(charter.Profile, "")); err != nil {
 		return nil, err
 	}
 	return e.reserve(ctx, nil, func(s *Session) error {
@@ -247,7 +250,7 @@ func (s *Session) open(ctx context.Context) error {
 // Amend changes the task's terms, and adds uploads.
 func (s *Session) Amend(ctx context.Context, terms task.Terms, uploads []string) error {
 	before, terms := s.State.Terms, s.redactTerms(terms)
-	if err := cmp.Or(s.engine.checkTerms(terms), s.checkCheckers(terms.Goal)); err != nil {
+	if err := cmp.Or(s.engine.checkTerms(terms), s.engine.checkProfile(terms.Profile, before.Profile), s.checkCheckers(terms.Goal)); err != nil {
 		return err
 	}
 	names, err := s.ws.Upload(uploads)
@@ -290,6 +293,7 @@ func (s *Session) blobs() *blob.Store { return s.engine.Journal.Blobs(s.State.St
 
 // Close stops the sandbox and lets go of the task.
 func (s *Session) Close() {
+	s.leaveStages(s.State.Status)
 	s.closeBox()
 	if s.ws != nil {
 		_ = s.ws.Close()

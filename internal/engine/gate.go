@@ -118,8 +118,8 @@ func (e *Engine) CheckGuards(allow []string) error {
 	return nil
 }
 
-func requested(act task.Act, summary string) task.Requested {
-	return task.Requested{Act: act, Digest: act.Digest(), Summary: summary}
+func requested(act task.Act, summary string, picture *task.Image) task.Requested {
+	return task.Requested{Act: act, Digest: act.Digest(), Summary: summary, Picture: picture}
 }
 
 // withdrawSettled drops the requests that new rules, consents or the root's answers have settled.
@@ -150,7 +150,7 @@ func (s *Session) relayRequests(ctx context.Context) error {
 		for _, r := range s.State.Approvals {
 			if _, answered := root.State.Grant(*r.Act); answered || root.State.Awaiting(*r.Act) {
 				continue
-			} else if err := root.Append(ctx, requested(*r.Act, r.Summary)); err != nil {
+			} else if err := root.Append(ctx, requested(*r.Act, r.Summary, r.Picture)); err != nil {
 				return err
 			}
 		}
@@ -166,6 +166,10 @@ func (s *Session) record(ctx context.Context, facts ...task.Fact) error {
 		switch f := f.(type) {
 		case task.Requested:
 			twice, asked[f.Act] = asked[f.Act] || s.State.Awaiting(f.Act), true
+		case task.Acting:
+			if f.Outside {
+				add = s.AppendDurably
+			}
 		case task.Permitted:
 			if f.Outside {
 				add = s.AppendDurably
@@ -223,8 +227,14 @@ func (s *Session) admitCall(ctx context.Context, env tool.Env, call task.Call) (
 	}
 	var permits []task.Permitted
 	hooked := []task.Call{call}
+	var intents []task.Fact
 	for _, need := range needs {
-		if need.Call != nil {
+		if need.Barred != "" {
+			return refuse(need.Act, "denied", need.Barred, ""), nil
+		} else if need.Intent != nil {
+			intents = append(intents, need.Intent)
+			continue
+		} else if need.Call != nil {
 			hooked = append(hooked, *need.Call)
 		}
 		need, answer, err := s.meet(ctx, need)
@@ -238,7 +248,11 @@ func (s *Session) admitCall(ctx context.Context, env tool.Env, call task.Call) (
 			}
 			return refuse(need.Act, "denied", why, ""), nil
 		case answer.Verdict == policy.Ask:
-			a.facts = append(a.facts, requested(need.Act, answer.reason(need.Summary)))
+			var picture *task.Image
+			if need.Picture != nil {
+				s.waiting(func() { picture = need.Picture() })
+			}
+			a.facts = append(a.facts, requested(need.Act, answer.reason(need.Summary), picture))
 		case answer.by != "":
 			permits = append(permits, task.Permitted{Act: need.Act, By: answer.by, Request: answer.request, Outside: need.Outside})
 		}
@@ -263,7 +277,7 @@ func (s *Session) admitCall(ctx context.Context, env tool.Env, call task.Call) (
 		}
 		a.facts = append(a.facts, p)
 	}
-	a.run = true
+	a.facts, a.run = append(a.facts, intents...), true
 	return a, nil
 }
 
@@ -321,7 +335,7 @@ func (s *Session) admitHost(ctx context.Context, action policy.Action) (named bo
 		case !waiting && len(s.State.Approvals) >= maxApprovals:
 			err = errors.New("too many hosts are waiting for the user's approval")
 		case !waiting:
-			err = s.record(ctx, requested(act, answer.reason("Connect to "+action.Subject)))
+			err = s.record(ctx, requested(act, answer.reason("Connect to "+action.Subject), nil))
 		case !s.Attended() || time.Now().After(deadline) || ctx.Err() != nil:
 			err = s.forbid(ctx, act, "it needs the user's approval, and they have been asked")
 		default:

@@ -158,6 +158,7 @@ func (s *Session) compact(ctx context.Context, keep int) error {
 			Model: route.Model, Summary: true, Usage: replied.Usage})
 	}
 	return s.Append(ctx, task.Compacted{
+		Bare: true,
 		Keep: summary.Keep, Text: prompt.Recap(state, summary.Keep, text), Summary: text, Model: route.Model, Usage: replied.Usage,
 	})
 }

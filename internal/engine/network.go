@@ -78,7 +78,6 @@ func (s *Session) addProxy(spec *sandbox.Spec, backend sandbox.Backend) error {
 func (s *Session) relay(b *box) (end func()) {
 	e, forward := s.engine, s.State.Forward
 	secrets, _ := e.Secrets().List() // a start has just read them
-	ctx, cancel := context.WithCancel(context.Background())
 	admit := s.admitHost
 	if b.only != nil || s.previewing {
 		admit = admitOnly(b.only, s.policy())
@@ -88,9 +87,21 @@ func (s *Session) relay(b *box) (end func()) {
 		Refused: func(action policy.Action, why string) {
 			s.mu.Lock()
 			defer s.mu.Unlock()
-			_ = s.forbid(ctx, task.Act{Rule: action.Rule()}, why)
+			_ = s.forbid(context.Background(), task.Act{Rule: action.Rule()}, why)
 		},
 	})
+	return accept(b, proxy, func(ctx context.Context, port int, conn net.Conn) {
+		if port == guest.CallPort {
+			s.serveScript(ctx, b, conn)
+		} else {
+			s.forward(ctx, conn, port, slices.Contains(forward, port))
+		}
+	})
+}
+
+// accept hands a sandbox's connections to the proxy or, if they are for another port, to serve.
+func accept(b *box, proxy *egress.Proxy, serve func(ctx context.Context, port int, conn net.Conn)) (end func()) {
+	ctx, cancel := context.WithCancel(context.Background())
 	var all sync.WaitGroup
 	all.Go(func() {
 		defer b.lost.Store(true)
@@ -99,13 +110,10 @@ func (s *Session) relay(b *box) (end func()) {
 			slots <- struct{}{}
 			all.Go(func() {
 				defer func() { <-slots }()
-				switch port {
-				case ProxyPort:
+				if port == ProxyPort {
 					proxy.ServeConn(conn)
-				case guest.CallPort:
-					s.serveScript(ctx, b, conn)
-				default:
-					s.forward(ctx, conn, port, slices.Contains(forward, port))
+				} else {
+					serve(ctx, port, conn)
 				}
 			})
 		}

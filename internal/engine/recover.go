@@ -130,7 +130,7 @@ func (e *Engine) eachSandbox(ctx context.Context, root string, do func(sandbox.B
 	for _, id := range append(children, root) {
 		for name, backend := range e.Backends {
 			spec := e.spec(id, &task.State{Charter: task.Charter{Terms: task.Terms{Sandbox: name}}})
-			err = errors.Join(err, do(backend, ctx, spec), do(backend, ctx, forCheck(spec)))
+			err = errors.Join(err, do(backend, ctx, spec), do(backend, ctx, forCheck(spec)), do(backend, ctx, forBrowser(spec)))
 		}
 	}
 	return err

@@ -53,6 +53,8 @@ func (e *Engine) checkTerms(terms task.Terms) error {
 		return forbidden("--env, which would be the server's variables; see `belay secret set --help`")
 	case len(terms.Forward) > 0:
 		return forbidden("--forward, which would be the server's ports")
+	case policy.Windows(terms.Allow) != nil:
+		return forbidden("window rules, which would be the server's desktop")
 	case terms.Image != e.Settings.Image:
 		return forbidden("another image than its own, %s", cmp.Or(e.Settings.Image, "the usual one"))
 	case above(asked.Memory, most.Memory) || above(asked.Disk, most.Disk) || above(asked.CPUs, most.CPUs) || above(asked.Pids, most.Pids) || above(asked.CPUTime, most.CPUTime):

@@ -85,7 +85,7 @@ func (s *Session) finish(ctx context.Context, calls []task.Call, again bool) (fa
 		}
 	}
 	var changed task.Changed
-	if tool.Writes(calls[0].Name) {
+	if tool.Writes(calls[0].Name) && !results[0].Harmless {
 		s.probed = false
 		if changed, facts, err = s.snapshot(ctx, false); err != nil {
 			return nil, err
@@ -140,7 +140,7 @@ func (s *Session) env(key string, limit int) tool.Env {
 			defer s.mu.Unlock()
 			return s.may(name)
 		},
-		Sources: []tool.Source{s.installing(), tool.Fixed{tool.Handoff}, s.engine.Tools, tool.Scripts(s.engine.Settings.Tools)}, Library: library{s}, Web: browsing{s}, Memory: s.memory,
+		Sources: []tool.Source{s.installing(), tool.Fixed{tool.Handoff}, s.engine.Tools, tool.Scripts(s.engine.Settings.Tools), acting{s}}, Library: library{s}, Web: browsing{s}, Memory: s.memory,
 	}
 	if s.box != nil {
 		env.Guest, env.Sources = s.box.Guest(), append(env.Sources, s.servers(s.box)...)

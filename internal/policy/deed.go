@@ -70,3 +70,8 @@ func Windows(rules []string) (titles []string) {
 	}
 	return titles
 }
+
+// Title is the deed at the start of a sentence.
+func (d Deed) Title() string {
+	return strings.ToUpper(string(d[:1])) + strings.ReplaceAll(string(d[1:]), "-", " ")
+}

@@ -68,3 +68,9 @@ func parsePort(text string) (int, error) {
 	}
 	return int(port), nil
 }
+
+// Loopback reports whether an action's host is one of the names by which a program means its own machine.
+func Loopback(a Action) bool {
+	host, _ := a.Target()
+	return host == "127.0.0.1" || host == "::1" || host == "0.0.0.0" || strings.HasSuffix("."+host, ".localhost")
+}

@@ -67,13 +67,15 @@ type Requested struct {
 	Act
 	Digest  string `json:"digest"`
 	Summary string `json:"summary"`
+	// Picture shows the target of an action in a browser or on a desktop.
+	Picture *Image `json:"picture,omitempty"`
 }
 
 // Type implements Fact.
 func (Requested) Type() string { return "requested" }
 
 func (f Requested) fold(s *State) {
-	s.Approvals = append(s.Approvals, Request{ID: RequestID(s.Seq), Kind: Approval, Summary: f.Summary, Act: &f.Act})
+	s.Approvals = append(s.Approvals, Request{ID: RequestID(s.Seq), Kind: Approval, Summary: f.Summary, Act: &f.Act, Picture: f.Picture})
 }
 
 // decide turns a request for approval into a grant.

@@ -12,6 +12,7 @@ type meter struct {
 	resident int   // the system prompt and the tools
 	sizes    []int // of each message
 	total    int
+	pictures int
 	// scale corrects the estimates by what the provider last counted.
 	scale float64
 }
@@ -37,6 +38,7 @@ func (s *State) add(m Message, hidden int) {
 	size := m.tokens() + hidden
 	s.Messages, s.meter.sizes = append(s.Messages, m), append(s.meter.sizes, size)
 	s.meter.total += size
+	s.meter.pictures += m.pictures()
 }
 
 // Context is how many tokens the next request would have.
@@ -65,7 +67,9 @@ type Compact struct{ Keep int }
 func (s *State) fit() Action {
 	size, room := s.Context(), s.Route.room()
 	refused := s.mustShrink
-	if !refused && size <= room*9/10 { // the rest is for what estimates miss
+	if fits := !refused && size <= room*9/10; fits && s.crowded() { // the rest is for what estimates miss
+		return Compact{max(s.cut(), s.stepAfter(1))}
+	} else if fits {
 		return nil
 	}
 	if s.overflows <= maxOverflows && s.meter.real(s.meter.resident) < room {
@@ -157,6 +161,8 @@ type Compacted struct {
 	Summary string `json:"summary"`
 	Model   string `json:"model"`
 	Usage   Usage  `json:"usage"`
+	// Bare is set if the messages that stay lose their pictures, but for the last step's.
+	Bare bool `json:"bare,omitempty"`
 }
 
 // Type implements Fact.
@@ -164,6 +170,9 @@ func (Compacted) Type() string { return "compacted" }
 
 func (f Compacted) fold(s *State) {
 	s.spend(f.Usage)
+	for _, m := range s.Messages[:f.Keep] {
+		s.meter.pictures -= m.pictures()
+	}
 	messages, sizes := s.Messages[f.Keep:], s.meter.sizes[f.Keep:]
 	s.Messages, s.meter.sizes, s.meter.total = nil, nil, s.meter.resident
 	s.add(Message{Role: RoleUser, Text: f.Text}, 0)
@@ -173,6 +182,9 @@ func (f Compacted) fold(s *State) {
 	}
 	for i := range s.words {
 		s.words[i].at = max(0, s.words[i].at-f.Keep+1)
+	}
+	if f.Bare {
+		s.dropPictures()
 	}
 	clear(s.RulesRead) // the model has forgotten them
 	s.Epoch++

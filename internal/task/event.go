@@ -39,6 +39,7 @@ var facts = []Fact{
 	Changed{}, Produced{}, Checking{}, Receipt{}, Applying{}, Applied{}, RolledBack{},
 	Reattached{}, Woke{}, Rewound{}, Requested{}, Permitted{}, Forbidden{}, Withdrawn{}, Hooked{},
 	Loaded{}, Inherited{}, Delegated{}, Joined{}, Invoked{}, Answered{}, HandedOff{},
+	Acting{}, Acted{}, Pictured{}, TookOver{}, HandedBack{},
 	Rewinding{}, Forked{}, Spent{}, Revoked{}, Said{}, Decided{}, Halted{}, Amended{}, Orphaned{}, Queued{}, Uploaded{}, Tuned{},
 }
 

@@ -19,6 +19,11 @@ type Confines struct {
 	Limits Limits   `json:"limits,omitzero"`
 	// Image is that of a container, if not the default one.
 	Image string `json:"image,omitempty"`
+	// Only and ProjectOnly each limit the actions in a browser and on a desktop.
+	Only        []string `json:"only,omitempty"`
+	ProjectOnly []string `json:"project_only,omitempty"`
+	// Profile names a kept one that the browser begins with.
+	Profile string `json:"profile,omitempty"`
 }
 
 // Limits bound what a sandbox's commands may use together. Zero is the default.

@@ -20,6 +20,9 @@ const (
 	Cancelled       Status = "cancelled"
 )
 
+// Waits reports whether a task has stopped in the middle of its work, until a person lets it go on.
+func (s Status) Waits() bool { return s == NeedsInput || s == Paused || s == BudgetExhausted }
+
 // State is the fold of a task's events. The zero value precedes the first one.
 type State struct {
 	Charter // with the terms as last amended
@@ -73,6 +76,9 @@ type State struct {
 	// Applying is an apply that began and has not ended; Applies can be undone.
 	Applying *Applying
 	Applies  []Applying
+
+	// Screens lists the surfaces that the task has acted on.
+	Screens []string
 
 	Approvals []Request
 	Grants    []Grant

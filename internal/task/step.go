@@ -166,6 +166,9 @@ type Request struct {
 	Options []string    `json:"options,omitempty"`
 	Call    string      `json:"call,omitempty"`
 	Act     *Act        `json:"act,omitempty"`
+	// Picture shows the target of an action. Screen names the surface that a person is asked to take over.
+	Picture *Image `json:"picture,omitempty"`
+	Screen  string `json:"screen,omitempty"`
 
 	refused bool // the act was turned away for want of an answer
 }
@@ -183,13 +186,18 @@ type Asked struct {
 	Call     string   `json:"call"`
 	Question string   `json:"question"`
 	Options  []string `json:"options,omitempty"`
+	// Screen is set if it asks them to take over that surface.
+	Screen string `json:"screen,omitempty"`
 }
 
 // Type implements Fact.
 func (Asked) Type() string { return "asked" }
 
 func (f Asked) fold(s *State) {
-	s.request(Request{Kind: Question, Summary: f.Question, Options: f.Options, Call: f.Call})
+	s.request(Request{Kind: Question, Summary: f.Question, Options: f.Options, Call: f.Call, Screen: f.Screen})
+	if f.Screen != "" {
+		s.use(f.Screen)
+	}
 }
 
 // Noted is something that Belay has to tell the model.

@@ -55,6 +55,8 @@ type Summary struct {
 	Ignored   []Path `json:"ignored"`
 	// Served has what a preview can start again.
 	Served []Service `json:"served,omitempty"`
+	// Screens lists the surfaces that it has acted on: browser or computer.
+	Screens []string `json:"screens,omitempty"`
 	// Outputs are the paths of the deliverables outside the project.
 	Outputs []Path `json:"outputs"`
 }
@@ -72,7 +74,7 @@ func (s *State) Summary(id string) Summary {
 	sum := Summary{
 		ID: id, State: s.Status, Reason: s.Reason, Limit: s.Limit, Verified: s.Verified(),
 		Prompt: s.Prompt, Answer: s.Answer, Project: s.Project, Space: s.Space, Model: s.Model, Sandbox: s.Sandbox, Goal: s.Goal,
-		Created: s.Started, Updated: s.Updated, Seq: s.Seq, Seconds: s.worked.Seconds(), Steps: s.Steps, Usage: s.Usage, Served: s.Served,
+		Created: s.Started, Updated: s.Updated, Seq: s.Seq, Seconds: s.worked.Seconds(), Steps: s.Steps, Usage: s.Usage, Served: s.Served, Screens: s.Screens,
 		Queued: s.Due && s.Parent == "", Route: s.Route, Context: s.Context(), Warnings: s.Warnings,
 		Todos: append([]Todo{}, s.Todos...), Pending: s.Requests(), Grants: s.Grants, Confines: s.Confines, Manner: s.Manner, Receipt: s.Receipt,
 		ForkedFrom: s.ForkedFrom, Parent: s.Parent, Agent: s.Agent.Name, Children: s.children(), ChildSteps: s.ChildSteps,

@@ -45,7 +45,11 @@ var callTool = tool{
 		if d.Purpose != "" {
 			need.Summary = d.Purpose + ": " + need.Act.Detail
 		}
-		return []Need{itself, need}, nil
+		if d.Needs == nil {
+			return []Need{itself, need}, nil
+		}
+		more, err := d.Needs(ctx, env, args.object())
+		return append([]Need{itself, need}, more...), err
 	}),
 	run: typed(func(ctx context.Context, env Env, args callArgs) (Result, error) {
 		d, err := args.resolve(ctx, env)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/belay/belay/internal/schema"
 )
@@ -20,13 +21,44 @@ type Deferred struct {
 	Risky bool
 	// Purpose, if set, tells a person what they are asked to allow.
 	Purpose string
-	Run     func(context.Context, Env, json.RawMessage) (Result, error)
+	// Needs, if set, lists what else a call has to be allowed.
+	Needs func(context.Context, Env, json.RawMessage) ([]Need, error)
+	Run   func(context.Context, Env, json.RawMessage) (Result, error)
 }
 
 // Server is the first part of its name.
 func (d Deferred) Server() string {
 	server, _, _ := strings.Cut(d.Name, "/")
 	return server
+}
+
+// Checked returns the tool with its arguments held to its schema, before anything else sees them.
+func (d Deferred) Checked() Deferred {
+	compile := sync.OnceValues(func() (schema.Schema, error) { return schema.Compile(d.Schema) })
+	check := func(args json.RawMessage) error {
+		if s, err := compile(); err != nil {
+			return fail("broken_tool", fmt.Sprintf("the schema of %s is wrong: %v", d.Name, err), "Do without it, and tell the user.")
+		} else if err := s.Check(args); err != nil {
+			return fail("invalid_arguments", fmt.Sprintf("%s did not run: %v", d.Name, err), "Its arguments are "+string(d.Schema))
+		}
+		return nil
+	}
+	checked := d
+	checked.Run = func(ctx context.Context, env Env, args json.RawMessage) (Result, error) {
+		if err := check(args); err != nil {
+			return Result{}, err
+		}
+		return d.Run(ctx, env, args)
+	}
+	if d.Needs != nil {
+		checked.Needs = func(ctx context.Context, env Env, args json.RawMessage) ([]Need, error) {
+			if err := check(args); err != nil {
+				return nil, err
+			}
+			return d.Needs(ctx, env, args)
+		}
+	}
+	return checked
 }
 
 // Source offers deferred tools.
@@ -46,20 +78,9 @@ func (f Fixed) List(context.Context) ([]Deferred, []string) { return f, nil }
 // Get implements Source.
 func (f Fixed) Get(_ context.Context, name string) (*Deferred, error) {
 	for _, d := range f {
-		if d.Name != name {
-			continue
+		if d.Name == name {
+			return new(d.Checked()), nil
 		}
-		run := d.Run
-		d.Run = func(ctx context.Context, env Env, args json.RawMessage) (Result, error) {
-			s, err := schema.Compile(d.Schema)
-			if err != nil {
-				return Result{}, fail("broken_tool", fmt.Sprintf("the schema of %s is wrong: %v", name, err), "Do without it, and tell the user.")
-			} else if err := s.Check(args); err != nil {
-				return Result{}, fail("invalid_arguments", fmt.Sprintf("%s did not run: %v", name, err), "Its arguments are "+string(d.Schema))
-			}
-			return run(ctx, env, args)
-		}
-		return &d, nil
 	}
 	return nil, nil
 }

@@ -23,6 +23,12 @@ type Need struct {
 	Or []Need
 	// Call is set if it amounts to a call of another tool, whose hooks then have a say too.
 	Call *task.Call
+	// Barred, if set, says why it is refused whatever the rules say.
+	Barred string
+	// Picture, if set, is called if a person is asked, and returns what to show them or nil.
+	Picture func() *task.Image
+	// Intent, if set, takes the place of all else. It is journaled as the call begins.
+	Intent task.Fact
 }
 
 // needTool is the need to call a tool with these arguments.
@@ -34,6 +40,7 @@ func needTool(name string, args json.RawMessage, risky bool) Need {
 // Needs lists what a call has to be allowed. If it is sure to fail, that is
 // the result, so that nobody is asked in vain.
 func Needs(ctx context.Context, env Env, call task.Call) (needs []Need, failed *task.Returned, err error) {
+	env.Call = call.ID
 	t, err := env.resolve(call)
 	if needs = []Need{needTool(call.Name, call.Args, false)}; err == nil && t.needs != nil {
 		needs, err = t.needs(ctx, env, call.Args, needs[0])

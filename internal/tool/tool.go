@@ -55,6 +55,8 @@ type Result struct {
 	Warnings []string
 	// Touched is the file that the call was about, by its path in the sandbox.
 	Touched string
+	// Harmless is set if it has changed no file, though its tool could have.
+	Harmless bool
 	// Breaches are the commands that limits have killed meanwhile.
 	Breaches []guest.Breach
 }
@@ -62,7 +64,8 @@ type Result struct {
 // failure is an error that the model can act on.
 type failure struct {
 	task.Failure
-	printed string
+	printed   string
+	untrusted bool // what it printed is from outside
 }
 
 func (f failure) Error() string { return f.Step }
@@ -154,7 +157,7 @@ func conclude(env Env, t *tool, call task.Call, result Result, err error) (Resul
 	if f, ok := errors.AsType[failure](err); ok {
 		f.Step = task.Clip(f.Step, env.Limit)
 		failed := f.Of(call, task.Clip(f.printed, env.Limit))
-		failed.Process, failed.Untrusted = result.Process, result.Untrusted
+		failed.Process, failed.Untrusted = result.Process, result.Untrusted || f.untrusted
 		return Result{Returned: failed, Breaches: result.Breaches, Facts: result.Facts, Warnings: result.Warnings}, nil
 	}
 	result.Output = task.Clip(result.Output, env.Limit)

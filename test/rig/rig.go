@@ -81,6 +81,7 @@ func New(t testing.TB, files map[string]string) *Rig {
 		for _, fault := range r.Model.Faults() {
 			t.Errorf("the model refused a request: %s", fault)
 		}
+		r.endBrowsers()
 		r.Check(tree.RemoveAll(home))
 	})
 	r.Check(os.MkdirAll(r.Project, 0o755))

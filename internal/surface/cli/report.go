@@ -106,12 +106,18 @@ func (s *screen) next(t belay.Task) {
 		return
 	case t.State == belay.Running && len(t.Pending) == 0:
 		add("belay log ID --follow")
+	case len(t.Pending) > 0 && t.Pending[0].Screen != "":
+		add("belay app   # open the task, take control, and hand it back")
+		add(`belay send ID "what to do instead" && belay resume ID`)
 	case len(t.Pending) > 0 && t.Pending[0].Kind == task.Question:
 		add(`belay send ID "your answer" && belay resume ID`)
 	case len(t.Pending) > 0:
 		p, hint := t.Pending[0], ""
 		if p.Kind == task.Approval {
 			hint = "   # once; or with --task or --always"
+		}
+		if p.Picture != nil {
+			add("belay actions ID --save shots   # shows its target")
 		}
 		add("belay approve ID " + p.ID + " && belay resume ID" + hint)
 		if p.Kind == task.SignOff {

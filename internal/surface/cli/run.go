@@ -55,6 +55,8 @@ func (r *runFlags) register(cmd *cobra.Command) *cobra.Command {
 	f.StringVar(&r.Sandbox, "sandbox", "", "where commands run: `KIND` is native, docker, or none for no sandbox")
 	f.StringVar(&r.Image, "image", "", "the `IMAGE` that the docker sandbox starts from")
 	f.StringArrayVar(&r.Allow, "allow", nil, "allow what `RULE` covers, as in host:example.org or registries; repeatable")
+	f.StringArrayVar(&r.Only, "only", nil, "hold the browser and the desktop to `LIMIT`, as in domain:example.org or kind:click; repeatable")
+	f.StringVar(&r.Profile, "profile", "", "begin the browser with the kept profile `NAME`")
 	f.IntSliceVar(&r.Forward, "forward", nil, "let the task use `PORT` of this machine's loopback; repeatable")
 	f.StringArrayVar(&r.Env, "env", nil, "pass the variable `NAME` in; repeatable")
 	f.Var(&r.Memory, "memory", "limit the commands' memory to `SIZE`, such as 2GiB")

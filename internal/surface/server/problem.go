@@ -59,6 +59,7 @@ func classify(err error) *Problem {
 	}{
 		{belay.ErrNotFound, http.StatusNotFound, "not_found"},
 		{belay.ErrNoSecret, http.StatusNotFound, "not_found"},
+		{belay.ErrNoProfile, http.StatusNotFound, "not_found"},
 		{belay.ErrService, http.StatusBadGateway, "service"},
 		{account.ErrNotFound, http.StatusNotFound, "not_found"},
 		{account.ErrTooMany, http.StatusTooManyRequests, "too_many"},

@@ -79,6 +79,7 @@ func (s *Server) routes() {
 	s.outputRoutes()
 	s.fileRoutes()
 	s.terminalRoutes()
+	s.actionRoutes()
 	s.portRoutes()
 	s.deliveryRoutes()
 	s.operationRoutes()

@@ -14,7 +14,7 @@ import (
 	"github.com/belay/belay"
 )
 
-// maxMessage bounds one message to a terminal.
+// maxMessage bounds one message to a WebSocket.
 const maxMessage = 1 << 20
 
 func (s *Server) terminalRoutes() {
@@ -24,12 +24,6 @@ After that, binary messages are input, and text is {"size": {"rows", "cols"}} or
 The server sends binary messages whose first byte is 1 for standard output or 2 for standard error, and at last text: {"exit": N} or {"problem": Problem}.`))
 }
 
-// terminalEnd is the last message.
-type terminalEnd struct {
-	Exit    *int     `json:"exit,omitempty"`
-	Problem *Problem `json:"problem,omitempty"`
-}
-
 func (s *Server) terminal(w http.ResponseWriter, r *http.Request, c *Caller, in *struct {
 	TaskID
 	Hold bool `query:"hold" doc:"Keep a stopped task until the command ends. Otherwise that gives way to a resume, an apply or a removal."`
@@ -37,7 +31,22 @@ func (s *Server) terminal(w http.ResponseWriter, r *http.Request, c *Caller, in 
 	t, err := c.Client.Task(r.Context(), in.ID)
 	if err != nil {
 		return err
-	} else if !upgrades(r) {
+	}
+	shell := c.Client.Visit
+	if in.Hold {
+		shell = c.Client.Shell
+	}
+	return s.socket(w, r, c, func(ctx context.Context, conn *websocket.Conn) (any, error) {
+		exit, err := converse(ctx, conn, func(ctx context.Context, command belay.Terminal, console belay.Console) (int, error) {
+			return shell(ctx, t.ID, command, console)
+		})
+		return map[string]int{"exit": exit}, err
+	})
+}
+
+// socket answers with a WebSocket. Its last message is what talk returns, unless that is nil, or else the problem.
+func (s *Server) socket(w http.ResponseWriter, r *http.Request, c *Caller, talk func(context.Context, *websocket.Conn) (last any, err error)) error {
+	if !upgrades(r) {
 		w.Header().Set("Upgrade", "websocket")
 		return refuse(http.StatusUpgradeRequired, "invalid", "open this route as a WebSocket")
 	}
@@ -52,22 +61,17 @@ func (s *Server) terminal(w http.ResponseWriter, r *http.Request, c *Caller, in 
 	}
 	defer func() { _ = conn.Close(websocket.StatusNormalClosure, "") }()
 	conn.SetReadLimit(maxMessage)
-	shell := c.Client.Visit
-	if in.Hold {
-		shell = c.Client.Shell
-	}
 	r, end := within(r, s.stopping)
 	defer end()
-	exit, err := converse(r.Context(), conn, func(ctx context.Context, command belay.Terminal, console belay.Console) (int, error) {
-		return shell(ctx, t.ID, command, console)
-	})
-	last := terminalEnd{Exit: &exit}
+	last, err := talk(r.Context(), conn)
 	if err != nil {
-		last = terminalEnd{Problem: s.problem(r, c, err)}
+		last = map[string]*Problem{"problem": s.problem(r, c, err)}
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), stalled)
 	defer cancel()
-	_ = wsjson.Write(ctx, conn, last) // if this fails, the caller has left
+	if last != nil {
+		_ = wsjson.Write(ctx, conn, last) // if this fails, the caller has left
+	}
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package words
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -35,6 +36,10 @@ func Remark(fact task.Fact) string {
 		return f.Text
 	case belay.Reattached:
 		return "The sandbox was still running, and has been taken over"
+	case belay.TookOver:
+		return cmp.Or(f.By, "A person") + " has taken control of the " + f.Surface
+	case belay.HandedBack:
+		return "The task has the " + f.Surface + " back"
 	case belay.Rewound:
 		return fmt.Sprint("Rewound to step ", f.Step)
 	}
