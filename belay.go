@@ -38,10 +38,14 @@ import (
 	"github.com/belay/belay/internal/sandbox/none"
 	"github.com/belay/belay/internal/secret"
 	"github.com/belay/belay/internal/speech"
+	"github.com/belay/belay/internal/store"
 )
 
 // Docker names the sandbox that runs in a container.
 const Docker = "docker"
+
+// Site is where an installation keeps its databases and its locks.
+type Site = store.Site
 
 // Options say how a Local is set up. The zero value is what the command line uses.
 type Options struct {
@@ -61,6 +65,8 @@ type Options struct {
 	Notice func(string)
 	// Started, if set, is given the kind of each sandbox that has started.
 	Started func(sandbox string)
+	// Site, if set, keeps the journal in place of the home's own folder.
+	Site Site
 	// Tenant, if set, fences the home in, and takes the place of Environ.
 	Tenant *Tenant
 	// Meter, if set, is told what each request to a model has used, by the id of its tree's root. The task waits for it.
@@ -119,7 +125,7 @@ func Open(ctx context.Context, opts Options) (*Local, error) {
 	if err != nil {
 		return nil, invalid(err)
 	}
-	j, err := journal.Open(ctx, home.Data)
+	j, err := journal.OpenAt(ctx, cmp.Or[Site](opts.Site, store.Local{}), home.Data)
 	if errors.Is(err, os.ErrPermission) {
 		return nil, invalid(fmt.Errorf("%w; set BELAY_HOME to a folder that you may write to", err))
 	} else if err != nil {

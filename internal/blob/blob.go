@@ -50,7 +50,7 @@ func (s *Store) Put(ctx context.Context, r io.Reader) (string, error) {
 	}
 	sum := sha256.Sum256(head)
 	digest := hex.EncodeToString(sum[:])
-	_, err = s.db.ExecContext(ctx, `INSERT INTO blobs VALUES (?, ?, coalesce(?, x'')) ON CONFLICT DO NOTHING`, s.task, digest, head)
+	_, err = s.db.ExecContext(ctx, `INSERT INTO blobs VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, s.task, digest, head)
 	return digest, err
 }
 
@@ -87,7 +87,7 @@ func (s *Store) ShareFiles(to *Store) error {
 // Open reads a blob. The read that reaches the end fails if the blob is damaged.
 func (s *Store) Open(ctx context.Context, digest string) (r io.ReadCloser, size int64, err error) {
 	var data []byte
-	err = s.db.QueryRowContext(ctx, `SELECT data FROM blobs WHERE task = ? AND digest = ?`, s.task, digest).Scan(&data)
+	err = s.db.QueryRowContext(ctx, `SELECT data FROM blobs WHERE task = $1 AND digest = $2`, s.task, digest).Scan(&data)
 	if err == nil {
 		return &checked{row{bytes.NewReader(data)}, sha256.New(), digest}, int64(len(data)), nil
 	}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/journal"
+	"github.com/belay/belay/internal/store/storetest"
 	"github.com/belay/belay/internal/task"
 )
 
@@ -24,7 +25,7 @@ type past struct {
 
 func newPast(t testing.TB) past {
 	dir := t.TempDir()
-	j, err := journal.Open(t.Context(), dir)
+	j, err := journal.OpenAt(t.Context(), storetest.Site(t, dir), dir)
 	p := past{t, Index{File: filepath.Join(dir, "history.db"), Journal: j, Mask: func(s string) string { return strings.ReplaceAll(s, "hunter2", "[secret]") }}}
 	p.check(err)
 	t.Cleanup(func() { p.check(j.Close()) })

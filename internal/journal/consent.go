@@ -26,17 +26,17 @@ type Consent struct {
 
 // Consent records one, in place of any for the same subject.
 func (j *Journal) Consent(ctx context.Context, c Consent) error {
-	_, err := j.change(ctx, `REPLACE INTO consents VALUES (?, ?, ?, ?, ?)`, c.Kind, c.Subject, c.Digest, c.By, time.Now().Unix())
+	_, err := j.change(ctx, `INSERT INTO consents VALUES ($1, $2, $3, $4, $5) ON CONFLICT (kind, subject) DO UPDATE SET digest = $3, by = $4, time = $5`, c.Kind, c.Subject, c.Digest, c.By, time.Now().Unix())
 	return err
 }
 
 // Revoke takes a consent back, and reports whether there was one.
 func (j *Journal) Revoke(ctx context.Context, kind, subject string) (bool, error) {
-	return j.change(ctx, `DELETE FROM consents WHERE kind = ? AND subject = ?`, kind, subject)
+	return j.change(ctx, `DELETE FROM consents WHERE kind = $1 AND subject = $2`, kind, subject)
 }
 
 func (j *Journal) change(ctx context.Context, statement string, args ...any) (changed bool, err error) {
-	err = j.transact(ctx, true, func(tx *sql.Tx) error {
+	err = store.Transact(ctx, j.db, true, func(tx *sql.Tx) error {
 		result, err := tx.ExecContext(ctx, statement, args...)
 		if err == nil {
 			n, _ := result.RowsAffected()
@@ -49,7 +49,7 @@ func (j *Journal) change(ctx context.Context, statement string, args ...any) (ch
 
 // Consents lists those of one kind.
 func (j *Journal) Consents(ctx context.Context, kind string) (list []Consent, err error) {
-	rows, err := j.db.QueryContext(context.WithoutCancel(ctx), `SELECT subject, digest, by, time FROM consents WHERE kind = ?`, kind)
+	rows, err := j.db.QueryContext(context.WithoutCancel(ctx), `SELECT subject, digest, by, time FROM consents WHERE kind = $1`, kind)
 	if err != nil {
 		return nil, store.Explain(err)
 	}

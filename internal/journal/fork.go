@@ -9,7 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/task"
 )
 
@@ -20,21 +19,21 @@ func (o *Owner) Inherit(ctx context.Context, forked task.Forked, more ...task.Fa
 	if err := j.Blobs(forked.From).ShareFiles(j.Blobs(o.ID)); err != nil {
 		return err
 	}
-	err := j.transact(ctx, true, func(tx *sql.Tx) error {
-		if _, err := tx.ExecContext(ctx, `
-			INSERT INTO tasks (id) VALUES (?1);
-			INSERT INTO events SELECT (SELECT key FROM tasks WHERE id = ?1), seq, time, type, data
-			FROM events JOIN tasks ON task = key WHERE id = ?2 AND seq <= ?3;
-			INSERT INTO blobs SELECT ?1, digest, data FROM blobs WHERE task = ?2`, o.ID, forked.From, forked.To); err != nil {
-			return err
+	_, err := j.append(ctx, batch{id: o.ID, durable: true, epoch: o.Epoch, before: func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, `INSERT INTO tasks (id) VALUES ($1)`, o.ID)
+		if err == nil {
+			_, err = tx.ExecContext(ctx, `
+				INSERT INTO events SELECT (SELECT key FROM tasks WHERE id = $1), seq, time, type, data
+				FROM events JOIN tasks ON task = key WHERE id = $2 AND seq <= $3`, o.ID, forked.From, forked.To)
 		}
-		_, err := j.insertFacts(ctx, tx, o.ID, append([]task.Fact{forked}, more...))
+		if err == nil {
+			_, err = tx.ExecContext(ctx, `INSERT INTO blobs SELECT $1, digest, data FROM blobs WHERE task = $2`, o.ID, forked.From)
+		}
 		return err
-	})
+	}}, append([]task.Fact{forked}, more...))
 	if err != nil {
-		return store.Explain(err)
+		return err
 	}
-	j.bell.ring(o.ID, false)
 	return o.Reload(ctx)
 }
 

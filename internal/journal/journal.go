@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -22,50 +23,54 @@ var ErrNotFound = errors.New("no such task")
 
 // Journal is the record of all tasks in one data folder. Many processes may share it.
 type Journal struct {
-	db                 *sql.DB
-	dir                string
-	last, insert, read *sql.Stmt
-	bell               bell
-	readings           sync.Map // by id
+	site      store.Site
+	db        *sql.DB
+	dialect   dialect
+	dir, file string
+	read      func(ctx context.Context, args ...any) (*sql.Rows, error)
+	bell      bell
+	readings  sync.Map // by id
 }
 
 // Open opens the journal in dir, and creates it if need be.
-func Open(ctx context.Context, dir string) (*Journal, error) {
+func Open(ctx context.Context, dir string) (*Journal, error) { return OpenAt(ctx, store.Local{}, dir) }
+
+// OpenAt is Open for any site. In a cluster, dir holds only what this machine can do without.
+func OpenAt(ctx context.Context, site store.Site, dir string) (_ *Journal, err error) {
 	if err := os.MkdirAll(filepath.Join(dir, "tasks"), 0o700); err != nil {
 		return nil, err
 	}
-	db, err := store.Open(ctx, filepath.Join(dir, "journal.db"))
-	if err != nil {
+	j := &Journal{
+		site: site, dir: dir, file: filepath.Join(dir, "journal.db"),
+		bell: bell{watches: map[string]map[*Watch]bool{}, held: map[string]bool{}, foreign: map[string]string{}},
+	}
+	if j.db, err = site.Open(ctx, j.file, store.Migrations); err != nil {
 		return nil, err
 	}
-	j := &Journal{db: db, dir: dir, bell: bell{watches: map[string]map[*Watch]bool{}, held: map[string]bool{}, foreign: map[string]string{}}}
-	prepare := func(query string) *sql.Stmt {
-		stmt, prepareErr := db.PrepareContext(ctx, query)
-		err = errors.Join(err, prepareErr)
-		return stmt
+	const reading = `SELECT seq, time, type, data FROM events WHERE task = (SELECT key FROM tasks WHERE id = $1) AND seq > $2 ORDER BY seq LIMIT $3`
+	if site.Bus() != nil {
+		j.dialect = postgres{j}
+		j.read = func(ctx context.Context, args ...any) (*sql.Rows, error) {
+			return j.db.QueryContext(ctx, reading, args...)
+		}
+		return j, nil
 	}
-	j.last = prepare(`SELECT key, coalesce((SELECT max(seq) FROM events WHERE task = key), 0) FROM tasks WHERE id = ?`)
-	j.insert = prepare(`INSERT INTO events VALUES (?, ?, ?, ?, ?)`)
-	j.read = prepare(`SELECT seq, time, type, data FROM events JOIN tasks ON task = key WHERE id = ? AND seq > ? ORDER BY seq LIMIT ?`)
+	read, err := j.db.PrepareContext(ctx, reading)
+	if err == nil {
+		j.read = read.QueryContext
+		j.dialect, err = openSQLite(ctx, j)
+	}
 	if err != nil {
-		return nil, errors.Join(store.Explain(err), db.Close())
+		return nil, errors.Join(store.Explain(err), j.db.Close())
 	}
 	return j, nil
 }
 
-// Close releases the database.
-func (j *Journal) Close() error {
-	return errors.Join(j.last.Close(), j.insert.Close(), j.read.Close(), j.db.Close())
-}
+// Close releases the database, and with it what has been prepared.
+func (j *Journal) Close() error { return j.db.Close() }
 
 // Check looks for damage in the database.
-func (j *Journal) Check(ctx context.Context) error {
-	var verdict string
-	if err := j.db.QueryRowContext(ctx, `PRAGMA quick_check(1)`).Scan(&verdict); err != nil || verdict == "ok" {
-		return store.Explain(err)
-	}
-	return fmt.Errorf("the database in %s is damaged: %s", j.dir, verdict)
-}
+func (j *Journal) Check(ctx context.Context) error { return j.dialect.check(ctx) }
 
 // Dir is the folder for a task's files.
 func (j *Journal) Dir(id string) string { return filepath.Join(j.dir, "tasks", id) }
@@ -77,75 +82,67 @@ func (j *Journal) Blobs(id string) *blob.Store {
 
 // Send appends input to a task, whoever owns it. It is on the disk when Send returns.
 func (j *Journal) Send(ctx context.Context, id string, in task.Input) error {
-	_, err := j.append(ctx, id, true, []task.Fact{in})
+	_, err := j.append(ctx, batch{id: id, durable: true}, []task.Fact{in})
 	return err
 }
 
 // append commits facts together. Once begun it is not cancelled, since what
 // happened has to be recorded all the more when the caller is giving up.
-func (j *Journal) append(ctx context.Context, id string, durable bool, facts []task.Fact) (events []task.Event, err error) {
-	ctx = context.WithoutCancel(ctx)
-	err = j.transact(ctx, durable, func(tx *sql.Tx) error {
-		if created, ok := facts[0].(task.Created); ok {
-			if _, err := tx.ExecContext(ctx, `INSERT INTO tasks (id, root) VALUES (?, nullif(?, ''))`, id, created.Root); err != nil {
-				return err
+func (j *Journal) append(ctx context.Context, b batch, facts []task.Fact) ([]task.Event, error) {
+	ctx, b.micros = context.WithoutCancel(ctx), time.Now().UnixMicro()
+	if created, ok := facts[0].(task.Created); ok {
+		b.before = func(tx *sql.Tx) error {
+			_, err := tx.ExecContext(ctx, `INSERT INTO tasks (id, root) VALUES ($1, nullif($2, ''))`, b.id, created.Root)
+			if order := created.Order; order.Key != "" && err == nil {
+				_, err = tx.ExecContext(ctx, `INSERT INTO orders VALUES ($1, $2, $3)`, order.Key, order.Digest, b.id)
 			}
-			if order := created.Order; order.Key != "" {
-				if _, err := tx.ExecContext(ctx, `INSERT INTO orders VALUES (?, ?, ?)`, order.Key, order.Digest, id); err != nil {
-					return err
-				}
-			}
+			return err
 		}
-		events, err = j.insertFacts(ctx, tx, id, facts)
-		return err
-	})
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil, fmt.Errorf("%w: %s", ErrNotFound, id)
 	}
-	if err != nil {
+	if err := b.encode(facts); err != nil {
+		return nil, err
+	}
+	last, err := j.dialect.insert(ctx, b)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, fmt.Errorf("%w: %s", ErrNotFound, b.id)
+	} else if err != nil {
 		return nil, fmt.Errorf("write the journal: %w", store.Explain(err))
 	}
-	j.bell.ring(id, slices.ContainsFunc(facts, interrupts))
+	events := make([]task.Event, len(facts))
+	for i, f := range facts {
+		events[i] = task.Event{Seq: last - int64(len(facts)-1-i), Time: time.UnixMicro(b.micros).UTC(), Fact: f}
+	}
+	j.announce(b.id, slices.ContainsFunc(facts, interrupts))
 	return events, nil
+}
+
+// announce tells the watches of every process of a change to a task.
+func (j *Journal) announce(id string, mayHalt bool) {
+	if j.bell.ring(id, mayHalt); j.site.Bus() != nil {
+		j.site.Bus().Publish(j.file, map[bool]string{true: halting}[mayHalt]+id)
+	}
 }
 
 func interrupts(f task.Fact) bool {
 	return f.Type() == task.Halted{}.Type() || f.Type() == task.Rewinding{}.Type()
 }
 
-func (j *Journal) insertFacts(ctx context.Context, tx *sql.Tx, id string, facts []task.Fact) ([]task.Event, error) {
-	var key, seq int64
-	if err := tx.StmtContext(ctx, j.last).QueryRowContext(ctx, id).Scan(&key, &seq); err != nil {
-		return nil, err
-	}
-	insert, now := tx.StmtContext(ctx, j.insert), time.UnixMicro(time.Now().UnixMicro()).UTC()
-	events := make([]task.Event, len(facts))
-	for i, f := range facts {
-		seq++
-		events[i] = task.Event{Seq: seq, Time: now, Fact: f}
-		data, err := task.Encode(f)
-		if err != nil {
-			return nil, err
-		}
-		if _, err := insert.ExecContext(ctx, key, seq, now.UnixMicro(), f.Type(), data); err != nil {
-			return nil, err
-		}
-	}
-	return events, nil
-}
-
-func (j *Journal) transact(ctx context.Context, durable bool, fn func(*sql.Tx) error) error {
-	return store.Transact(ctx, j.db, durable, fn)
-}
-
 // Read returns a task's events after the given sequence number.
 func (j *Journal) Read(ctx context.Context, id string, after int64) ([]task.Event, error) {
-	return j.ReadSome(ctx, id, after, -1)
+	return j.ReadSome(ctx, id, after, math.MaxInt64)
 }
 
 // ReadSome is Read for up to limit events.
-func (j *Journal) ReadSome(ctx context.Context, id string, after, limit int64) ([]task.Event, error) {
-	rows, err := j.read.QueryContext(context.WithoutCancel(ctx), id, after, limit)
+func (j *Journal) ReadSome(ctx context.Context, id string, after, limit int64) (events []task.Event, err error) {
+	err = store.Persist(func(bool) (err error) {
+		events, err = j.readSome(ctx, id, after, limit)
+		return err
+	})
+	return events, err
+}
+
+func (j *Journal) readSome(ctx context.Context, id string, after, limit int64) ([]task.Event, error) {
+	rows, err := j.read(context.WithoutCancel(ctx), id, after, limit)
 	if err != nil {
 		return nil, fmt.Errorf("read the journal: %w", store.Explain(err))
 	}

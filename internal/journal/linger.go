@@ -33,7 +33,7 @@ func (o *Owner) Linger(ctx context.Context, errand Errand) (context.Context, con
 	o.lock = lock
 	ctx, cancel := context.WithCancelCause(ctx)
 	go func() {
-		for tick := time.Tick(glance); !isLocked(filepath.Join(o.j.Dir(o.ID), ownerFile)); {
+		for tick := time.Tick(o.j.pace()); !o.j.site.Locked(filepath.Join(o.j.Dir(o.ID), ownerFile)); {
 			select {
 			case <-tick:
 			case <-ctx.Done():
@@ -45,14 +45,22 @@ func (o *Owner) Linger(ctx context.Context, errand Errand) (context.Context, con
 	return ctx, func() { cancel(nil) }, nil
 }
 
+// pace is how often a lock may be looked at.
+func (j *Journal) pace() time.Duration {
+	if j.site.Bus() != nil {
+		return 10 * glance
+	}
+	return glance
+}
+
 // Lingering reports whether some process is at a task on an errand.
 func (j *Journal) Lingering(id string, errand Errand) bool {
-	return isLocked(filepath.Join(j.Dir(id), string(errand)))
+	return j.site.Locked(filepath.Join(j.Dir(id), string(errand)))
 }
 
 // awaitLingerer is for one who has just taken the owner's lock.
 func (j *Journal) awaitLingerer(ctx context.Context, id string) error {
-	for began := time.Now(); j.Lingering(id, Preview) || j.Lingering(id, Terminal); time.Sleep(glance / 5) {
+	for began := time.Now(); j.Lingering(id, Preview) || j.Lingering(id, Terminal); time.Sleep(j.pace() / 5) {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		} else if time.Since(began) > leaving {

@@ -13,7 +13,7 @@ import (
 
 // Find returns the id of the task that ref names: an id, a unique prefix of one, or "last".
 func (j *Journal) Find(ctx context.Context, ref string) (string, error) {
-	query, args := `SELECT id, NULL FROM tasks WHERE id >= ?1 AND id < ?1 || 'g' AND ?1 != '' LIMIT 5`, []any{strings.ToLower(ref)}
+	query, args := `SELECT id, NULL FROM tasks WHERE id >= $1 AND id < $1 || 'g' AND $1 != '' LIMIT 5`, []any{strings.ToLower(ref)}
 	if ref == "last" {
 		query, args = `SELECT id, NULL FROM tasks WHERE root IS NULL ORDER BY key DESC LIMIT 1`, nil
 	}
@@ -41,13 +41,13 @@ func (j *Journal) Summaries(ctx context.Context) ([]task.Summary, error) {
 
 // Descendants returns the ids of the subagents in a task's tree.
 func (j *Journal) Descendants(ctx context.Context, root string) ([]string, error) {
-	ids, _, err := j.list(ctx, `SELECT id, NULL FROM tasks WHERE root = ?`, root)
+	ids, _, err := j.list(ctx, `SELECT id, NULL FROM tasks WHERE root = $1`, root)
 	return ids, err
 }
 
 // Summary describes one task.
 func (j *Journal) Summary(ctx context.Context, id string) (task.Summary, error) {
-	list, err := j.summaries(ctx, summaryQuery+`WHERE id = ?`, id)
+	list, err := j.summaries(ctx, summaryQuery+`WHERE id = $1`, id)
 	if len(list) == 1 {
 		return list[0], nil
 	}

@@ -1,12 +1,14 @@
 package journal
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"time"
 
-	"github.com/gofrs/flock"
+	"github.com/belay/belay/internal/store"
 )
 
 // The lock files in a task's folder.
@@ -15,58 +17,55 @@ const (
 	dibsFile  = "dibs"
 )
 
-// lock is a file lock, which the system releases when the process dies, so a crash needs no clean-up.
+// lock is one of a task's. The site releases it when the process dies, so a crash needs no clean-up.
 type lock struct {
-	*flock.Flock
-	bell *bell
-	id   string
+	store.Lock
+	j        *Journal
+	id, file string
 }
 
 // acquire takes one of a task's locks, or fails with ErrOwned.
-func (j *Journal) acquire(ctx context.Context, id, name string) (lock, error) {
-	l := lock{flock.New(filepath.Join(j.Dir(id), name)), &j.bell, id}
+func (j *Journal) acquire(ctx context.Context, id, name string) (l lock, err error) {
+	l = lock{j: j, id: id, file: filepath.Join(j.Dir(id), name)}
 	if err := os.MkdirAll(j.Dir(id), 0o700); err != nil {
 		return l, err
 	}
-	// isLocked takes the lock for an instant, and a stopped owner is about to drop it.
-	wait, cancel := context.WithTimeout(ctx, 500*time.Millisecond)
-	defer cancel()
-	if _, err := l.TryLockContext(wait, 5*time.Millisecond); err != nil {
-		if ctx.Err() == nil && wait.Err() != nil {
-			err = ErrOwned
+	// A look at a lock may take it for an instant, and a stopped owner is about to drop it.
+	for until := time.Now().Add(500 * time.Millisecond); ; time.Sleep(j.pace() / 5) {
+		if l.Lock, err = j.site.TryLock(ctx, l.file); err == nil {
+			break
+		} else if err = cmp.Or(ctx.Err(), err); !errors.Is(err, store.ErrLocked) {
+			return l, err
+		} else if time.Now().After(until) {
+			return l, ErrOwned
 		}
-		return l, err
 	}
 	j.bell.mu.Lock()
 	defer j.bell.mu.Unlock()
-	j.bell.held[l.Path()] = true
-	delete(j.bell.foreign, l.Path())
+	j.bell.held[l.file] = true
+	delete(j.bell.foreign, l.file)
 	return l, nil
 }
 
 func (l lock) Close() error {
-	defer l.bell.ring(l.id, false)
-	l.bell.mu.Lock()
-	defer l.bell.mu.Unlock()
-	delete(l.bell.held, l.Path())
-	return l.Flock.Close()
-}
-
-func isLocked(file string) bool {
-	probe := flock.New(file, flock.SetFlag(os.O_RDONLY))
-	defer func() { _ = probe.Close() }()
-	free, err := probe.TryRLock()
-	return err == nil && !free
+	defer l.j.announce(l.id, false)
+	l.j.bell.mu.Lock()
+	delete(l.j.bell.held, l.file)
+	l.j.bell.mu.Unlock()
+	return l.Lock.Close()
 }
 
 // taken reports whether some process holds one of a task's locks. If so, the task's watches hear when that ends.
 func (j *Journal) taken(id, name string) bool {
 	file := filepath.Join(j.Dir(id), name)
+	if j.site.Bus() != nil { // which tells of every release
+		return j.site.Locked(file)
+	}
 	j.bell.mu.Lock()
 	defer j.bell.mu.Unlock()
 	if j.bell.held[file] {
 		return true
-	} else if !isLocked(file) {
+	} else if !j.site.Locked(file) {
 		return false
 	}
 	j.bell.foreign[file] = id
@@ -79,7 +78,10 @@ func (j *Journal) Owned(id string) bool { return j.taken(id, ownerFile) }
 // CallDibs says that this process is about to resume a task, until release is called.
 func (j *Journal) CallDibs(ctx context.Context, id string) (release func(), err error) {
 	l, err := j.acquire(ctx, id, dibsFile)
-	return func() { _ = l.Close() }, err
+	if err != nil {
+		return nil, err
+	}
+	return func() { _ = l.Close() }, nil
 }
 
 // SpokenFor reports whether some process owns the task, or has called dibs on it.

@@ -24,6 +24,11 @@ type Owner struct {
 	// Observe, if set, is given each event right after it is folded.
 	Observe func(task.Event)
 
+	// Epoch is higher than that of every earlier owner, or 0 on one machine.
+	Epoch int64
+	// Moved is set if the last owner was on another machine, so that what this one has of the task may be out of date.
+	Moved bool
+
 	j    *Journal
 	lock lock
 }
@@ -36,6 +41,11 @@ func (j *Journal) Reserve(ctx context.Context) (*Owner, error) {
 		var random [4]byte
 		_, _ = rand.Read(random[:]) // never fails
 		id := fmt.Sprintf("%x", random)
+		if twins, _, err := j.list(ctx, `SELECT id, NULL FROM tasks WHERE id = $1`, id); err != nil {
+			return nil, err
+		} else if twins != nil { // whose folder is on another machine
+			continue
+		}
 		if err := os.Mkdir(j.Dir(id), 0o700); errors.Is(err, fs.ErrExist) {
 			continue
 		} else if err != nil {
@@ -68,8 +78,30 @@ func (j *Journal) claim(ctx context.Context, id string) (*Owner, error) {
 	} else if err := j.awaitLingerer(ctx, id); err != nil {
 		return nil, errors.Join(err, lock.Close())
 	}
-	return &Owner{ID: id, State: &task.State{}, j: j, lock: lock}, nil
+	o := &Owner{ID: id, State: &task.State{}, Epoch: lock.Epoch(), j: j, lock: lock}
+	if err := o.fence(ctx); err != nil {
+		return nil, errors.Join(err, lock.Close())
+	}
+	return o, nil
 }
+
+// fence shuts earlier owners out, and leaves a mark by which the next one on this machine knows whether another came between.
+func (o *Owner) fence(ctx context.Context) error {
+	if o.Epoch == 0 {
+		return nil
+	}
+	before, err := o.j.dialect.fence(ctx, o.ID, o.Epoch)
+	if err != nil {
+		return err
+	}
+	file := filepath.Join(o.j.Dir(o.ID), "epoch")
+	mark, _ := os.ReadFile(file)
+	o.Moved = before != 0 && string(mark) != fmt.Sprint(before)
+	return os.WriteFile(file, fmt.Append(nil, o.Epoch), 0o600)
+}
+
+// Lost is closed when another process turns out to have taken the task over.
+func (o *Owner) Lost() <-chan struct{} { return o.lock.Lost() }
 
 // Append commits facts together, and folds them after any input that came first.
 func (o *Owner) Append(ctx context.Context, facts ...task.Fact) error {
@@ -86,7 +118,7 @@ func (o *Owner) append(ctx context.Context, durable bool, facts []task.Fact) err
 	if len(facts) == 0 {
 		return nil
 	}
-	events, err := o.j.append(ctx, o.ID, durable, facts)
+	events, err := o.j.append(ctx, batch{id: o.ID, durable: durable, epoch: o.Epoch}, facts)
 	if err != nil {
 		return err
 	}
@@ -137,7 +169,7 @@ func (o *Owner) AwaitHalt(ctx context.Context, after int64) bool {
 		var halted bool
 		// A failure to read will stop the owner at its next append.
 		_ = o.j.db.QueryRow(`
-			SELECT coalesce(max(seq), ?2), coalesce(max(type IN (?3, ?4)), 0) FROM events JOIN tasks ON task = key WHERE id = ?1 AND seq > ?2`,
+			SELECT coalesce(max(seq), $2), count(*) FILTER (WHERE type IN ($3, $4)) > 0 FROM events JOIN tasks ON task = key WHERE id = $1 AND seq > $2`,
 			o.ID, after, task.Halted{}.Type(), task.Rewinding{}.Type()).Scan(&after, &halted)
 		if halted || w.Wait(ctx) != nil {
 			return halted
@@ -171,16 +203,15 @@ func (j *Journal) Delete(ctx context.Context, id string, vacate func() error) er
 		err = errors.Join(err, tree.RemoveAll(j.Dir(child)))
 	}
 	for _, e := range entries {
-		if name := filepath.Join(j.Dir(id), e.Name()); name != o.lock.Path() {
+		if name := filepath.Join(j.Dir(id), e.Name()); name != o.lock.file {
 			err = errors.Join(err, tree.RemoveAll(name))
 		}
 	}
 	if err == nil {
-		_, err = j.db.ExecContext(ctx, `DELETE FROM tasks WHERE id = ?`, id)
+		_, err = j.db.ExecContext(ctx, `DELETE FROM tasks WHERE id = $1`, id)
 	}
 	if err := errors.Join(err, o.lock.Close()); err != nil {
 		return err
 	}
-	_, err = j.db.ExecContext(ctx, `PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(truncate)`)
-	return errors.Join(err, tree.RemoveAll(j.Dir(id)))
+	return errors.Join(j.dialect.shrink(ctx), tree.RemoveAll(j.Dir(id)))
 }

@@ -1,7 +1,12 @@
 package journal
 
 import (
+	"cmp"
 	"context"
+	"database/sql"
+	"encoding/json"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/belay/belay/internal/store"
@@ -26,40 +31,54 @@ type Spending struct {
 // Spending adds up what tasks have used since a time, by the days of that time's zone.
 // What a subagent has used counts with its own model, and what a fork has inherited does not count.
 func (j *Journal) Spending(ctx context.Context, since time.Time) ([]Spending, error) {
-	const query = `
+	rows, err := j.db.QueryContext(ctx, `
 		WITH recent AS MATERIALIZED (
-			SELECT key, (SELECT CAST(data AS TEXT) ->> 'project' FROM events WHERE task = key AND seq = 1) project,
-				(SELECT coalesce(max(seq), 0) FROM events WHERE task = key AND type = 'forked') inherited
-			FROM tasks WHERE (SELECT time FROM events WHERE task = key ORDER BY seq DESC LIMIT 1) >= ?1
-		), uses AS MATERIALIZED (
-			SELECT date(time / 1000000 + ?2, 'unixepoch') day, project, json_extract(CAST(data AS TEXT), '$.model', '$.child', '$.usage') use
-			FROM recent CROSS JOIN events ON task = key AND seq > inherited
-			WHERE time >= ?1 AND type IN ('replied', 'compacted', 'failed', 'spent')
-		), counts AS (
-			SELECT day, coalesce(use ->> 0, '') model, project, use ->> '$[2].input_tokens' input, use ->> '$[2].cached_input_tokens' cached,
-				use ->> '$[2].output_tokens' output, use ->> '$[2].cost_usd' cost
-			FROM uses WHERE use ->> 1 IS NULL
+			SELECT key, (SELECT coalesce(max(seq), 0) FROM events WHERE task = key AND type = 'forked') AS inherited
+			FROM tasks WHERE (SELECT time FROM events WHERE task = key ORDER BY seq DESC LIMIT 1) >= $1
 		)
-		SELECT day, model, project, count(*), sum(input), sum(cached), sum(output), total(cost), sum(iif(cost IS NULL, input + output, 0))
-		FROM counts WHERE input + output > 0 GROUP BY 1, 2, 3 ORDER BY 1, 2, 3`
-	_, offset := since.Zone()
-	rows, err := j.db.QueryContext(ctx, query, since.UnixMicro(), offset)
+		SELECT seq, time, data FROM recent CROSS JOIN events
+		WHERE task = key AND (seq = 1 OR seq > inherited AND time >= $1 AND type IN ('replied', 'compacted', 'failed', 'spent'))
+		ORDER BY task, seq`, since.UnixMicro())
 	if err != nil {
 		return nil, store.Explain(err)
 	}
 	defer func() { _ = rows.Close() }()
-	list := []Spending{}
+	var project task.Path
+	sums := map[Spending]Spending{}
 	for rows.Next() {
 		var (
-			s       Spending
-			project []byte
+			seq, micros int64
+			data        sql.RawBytes
+			fact        struct {
+				Project      task.Path
+				Model, Child string
+				Usage        task.Usage
+			}
 		)
-		if err := rows.Scan(&s.Day, &s.Model, &project, &s.Requests, &s.Input, &s.CachedInput, &s.Output, &s.Cost, &s.Unpriced); err != nil {
+		if err := rows.Scan(&seq, &micros, &data); err != nil {
 			return nil, err
-		} else if err := s.Project.UnmarshalText(project); err != nil {
+		} else if err := json.Unmarshal(data, &fact); err != nil {
 			return nil, err
+		} else if seq == 1 {
+			project = fact.Project
+		} else if fact.Child == "" && fact.Usage.Tokens() > 0 {
+			key := Spending{Day: time.UnixMicro(micros).In(since.Location()).Format(time.DateOnly), Model: fact.Model, Project: project}
+			sums[key] = cmp.Or(sums[key], key).plus(fact.Usage)
 		}
-		list = append(list, s)
 	}
+	list := slices.AppendSeq([]Spending{}, maps.Values(sums))
+	slices.SortFunc(list, func(a, b Spending) int {
+		return cmp.Or(cmp.Compare(a.Day, b.Day), cmp.Compare(a.Model, b.Model), cmp.Compare(a.Project, b.Project))
+	})
 	return list, store.Explain(rows.Err())
+}
+
+func (s Spending) plus(u task.Usage) Spending {
+	s.Requests, s.Input, s.CachedInput, s.Output = s.Requests+1, s.Input+u.Input, s.CachedInput+u.CachedInput, s.Output+u.Output
+	if u.Cost == nil {
+		s.Unpriced += u.Tokens()
+	} else {
+		s.Cost += *u.Cost
+	}
+	return s
 }

@@ -54,7 +54,7 @@ func (j *Journal) catchUp(ctx context.Context, id string, s *task.State) (*task.
 func (j *Journal) remember(id string, s *task.State) ([]byte, error) {
 	data, err := json.Marshal(s.Summary(id))
 	if err == nil {
-		_, _ = j.db.Exec(`REPLACE INTO summaries SELECT key, ?, ? FROM tasks WHERE id = ?`, s.Seq, data, id)
+		_, _ = j.db.Exec(`INSERT INTO summaries SELECT key, $1, $2 FROM tasks WHERE id = $3 ON CONFLICT (task) DO UPDATE SET seq = $1, data = $2`, s.Seq, data, id)
 	}
 	return data, err
 }

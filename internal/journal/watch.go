@@ -44,7 +44,7 @@ func (j *Journal) watch(id string, halts bool) *Watch {
 	if len(b.watches) == 0 {
 		var ctx context.Context
 		ctx, b.quit = context.WithCancel(context.Background())
-		go j.lookout(ctx)
+		go j.dialect.lookout(ctx)
 	}
 	if b.watches[id] == nil {
 		b.watches[id] = map[*Watch]bool{}
@@ -104,55 +104,6 @@ func (b *bell) ring(id string, mayHalt bool) {
 			case w.ring <- struct{}{}:
 			default:
 			}
-		}
-	}
-}
-
-// lookout is the one poll that all watches share. While no other process writes
-// or owns a watched task, a round is one pragma, which reads shared memory.
-func (j *Journal) lookout(ctx context.Context) {
-	var (
-		version, removed int64 = -1, -1
-		at               Position
-	)
-	for tick := time.Tick(glance); ; {
-		select {
-		case <-tick:
-		case <-ctx.Done():
-			return
-		}
-		j.noticeReleases()
-		var now, gone int64
-		if j.db.QueryRow(`PRAGMA data_version`).Scan(&now) != nil || now == version {
-			continue // a fault of the database shows wherever it is used
-		}
-		if j.db.QueryRow(`SELECT coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'tasks'), 0) - count(*) FROM tasks`).Scan(&gone) != nil {
-			continue
-		}
-		if version = now; gone != removed { // as in the first round, which does not know what it has missed
-			at, removed = Position{}, gone
-			_ = j.db.QueryRow(`SELECT events.rowid, id, seq FROM events JOIN tasks ON task = key ORDER BY events.rowid DESC LIMIT 1`).Scan(&at.Row, &at.Task, &at.Seq)
-			j.bell.ring("", true)
-			continue
-		}
-		heads, _, _ := j.Heads(context.WithoutCancel(ctx), at)
-		for _, at = range heads {
-			j.bell.ring(at.Task, true)
-		}
-	}
-}
-
-// noticeReleases looks at the locks of other processes, since one that dies writes nothing.
-func (j *Journal) noticeReleases() {
-	j.bell.mu.Lock()
-	foreign := maps.Clone(j.bell.foreign)
-	j.bell.mu.Unlock()
-	for file, id := range foreign {
-		if !isLocked(file) {
-			j.bell.mu.Lock()
-			delete(j.bell.foreign, file)
-			j.bell.mu.Unlock()
-			j.bell.ring(id, false)
 		}
 	}
 }

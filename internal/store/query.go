@@ -3,17 +3,37 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
+	"io"
+	"time"
+
+	"modernc.org/sqlite"
 )
 
-// Transact runs fn in a transaction. Every commit survives the death of the
-// process; a durable one, and all before it, survive a power cut too.
+// ErrUnavailable says that a database server has gone away, so that it is not known what it did of the last statement.
+var ErrUnavailable = errors.New("the database is not available")
+
+// Persist calls do again if the connection broke under it. The next one waits for the database to be back.
+func Persist(do func(again bool) error) (err error) {
+	const tries = 30 // more than a pool has broken connections
+	for try, began := 0, time.Now(); try < tries && time.Since(began) < time.Minute; try++ {
+		if err = do(try > 0); !errors.Is(err, ErrUnavailable) && !errors.Is(err, io.ErrUnexpectedEOF) {
+			break
+		}
+	}
+	return err
+}
+
+// Transact runs fn in a transaction, while no other runs in that database. Every commit survives
+// the death of the process; a durable one, and all before it, survive a power cut too.
 func Transact(ctx context.Context, db *sql.DB, durable bool, fn func(*sql.Tx) error) error {
 	conn, err := db.Conn(ctx)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = conn.Close() }()
-	if durable {
+	_, local := db.Driver().(*sqlite.Driver)
+	if durable && local {
 		if _, err := conn.ExecContext(ctx, "PRAGMA synchronous = full"); err != nil {
 			return err
 		}
@@ -24,6 +44,11 @@ func Transact(ctx context.Context, db *sql.DB, durable bool, fn func(*sql.Tx) er
 		return err
 	}
 	defer func() { _ = tx.Rollback() }()
+	if !local {
+		if _, err := tx.ExecContext(ctx, `SELECT pg_advisory_xact_lock(hashtext(current_setting('search_path')))`); err != nil {
+			return err
+		}
+	}
 	if err := fn(tx); err != nil {
 		return err
 	}

@@ -20,15 +20,13 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
-//go:embed migrations/*.sql
-var migrations embed.FS
+// Migrations are those of a journal.
+//
+//go:embed migrations
+var Migrations embed.FS
 
-// Open opens or creates the database in the given file. Any number of
-// processes may have it open at once.
-func Open(ctx context.Context, file string) (*sql.DB, error) { return OpenWith(ctx, file, migrations) }
-
-// OpenWith is Open for a database whose schema is in the folder "migrations" of some files.
-func OpenWith(ctx context.Context, file string, migrations fs.FS) (*sql.DB, error) {
+// Open implements Site. Any number of processes may have a database open at once.
+func (Local) Open(ctx context.Context, file string, migrations fs.FS) (*sql.DB, error) {
 	// SQLite does not wait for its turn while a new database changes to WAL.
 	lock, err := lockOpening(ctx, file)
 	if err != nil {
@@ -74,8 +72,8 @@ func migrate(ctx context.Context, db *sql.DB, migrations fs.FS) error {
 	return upgrade(ctx, db, goose.DefaultTablename, migrations)
 }
 
-// Extend keeps a further schema current in an open database. Its versions are counted apart, under its name.
-func Extend(ctx context.Context, db *sql.DB, file, name string, migrations fs.FS) error {
+// Extend implements Site.
+func (Local) Extend(ctx context.Context, db *sql.DB, file, name string, migrations fs.FS) error {
 	lock, err := lockOpening(ctx, file)
 	if err != nil {
 		return err

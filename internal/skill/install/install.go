@@ -109,7 +109,7 @@ func (in Installer) settle(ctx context.Context) (failures []error, err error) {
 			err = in.record(ctx, false, Record{Action: Failed, Root: r.Root, Name: r.Name, Detail: failure.Error()})
 		}
 		if err == nil {
-			_, err = in.DB.ExecContext(ctx, `DELETE FROM skill_pending WHERE seq = ?`, r.Seq)
+			_, err = in.DB.ExecContext(ctx, `DELETE FROM skill_pending WHERE seq = $1`, r.Seq)
 		}
 		if err != nil {
 			break

@@ -16,6 +16,7 @@ import (
 
 	"github.com/belay/belay/internal/skill"
 	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/store/storetest"
 )
 
 func must(t testing.TB, err error) {
@@ -52,7 +53,7 @@ type bench struct {
 func newBench(t *testing.T) *bench {
 	base, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)
-	db, err := store.Open(t.Context(), filepath.Join(base, "db"))
+	db, err := storetest.Site(t, base).Open(t.Context(), filepath.Join(base, "db"), store.Migrations)
 	must(t, err)
 	t.Cleanup(func() { must(t, db.Close()) })
 	b := &bench{Installer{DB: db, Data: filepath.Join(base, "data"), Root: filepath.Join(base, "project"), Dir: base}, t}

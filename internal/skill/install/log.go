@@ -57,10 +57,10 @@ func (in Installer) record(ctx context.Context, pending bool, records ...Record)
 		r.Time, r.By = time.Now().UTC(), in.By
 		data, err := json.Marshal(r)
 		if err == nil {
-			_, err = tx.ExecContext(ctx, `INSERT INTO skill_log (root, name, data) VALUES (?, ?, ?)`, r.Root, r.Name, data)
+			err = tx.QueryRowContext(ctx, `INSERT INTO skill_log (root, name, data) VALUES ($1, $2, $3) RETURNING seq`, r.Root, r.Name, data).Scan(&r.Seq)
 		}
 		if err == nil && pending {
-			_, err = tx.ExecContext(ctx, `INSERT INTO skill_pending VALUES (last_insert_rowid())`)
+			_, err = tx.ExecContext(ctx, `INSERT INTO skill_pending VALUES ($1)`, r.Seq)
 		}
 		if err != nil {
 			return store.Explain(err)
@@ -71,7 +71,7 @@ func (in Installer) record(ctx context.Context, pending bool, records ...Record)
 
 // Log returns the records of one skill, or all for no name, the oldest first.
 func Log(ctx context.Context, db *sql.DB, name string) ([]Record, error) {
-	return query(ctx, db, `WHERE ? IN (name, '')`, name)
+	return query(ctx, db, `WHERE $1 IN (name, '')`, name)
 }
 
 func query(ctx context.Context, db *sql.DB, clause string, args ...any) ([]Record, error) {

@@ -15,7 +15,7 @@ import (
 	"github.com/belay/belay/internal/store"
 )
 
-//go:embed migrations/*.sql
+//go:embed migrations
 var migrations embed.FS
 
 // ErrNotFound says that there is no such record, or that it has expired.
@@ -24,9 +24,9 @@ var ErrNotFound = errors.New("there is no such record")
 // Records are those of one server. They are safe for concurrent use.
 type Records struct{ db *sql.DB }
 
-// Open opens or creates the records in a file.
-func Open(ctx context.Context, file string) (*Records, error) {
-	db, err := store.OpenWith(ctx, file, migrations)
+// Open opens or creates the records of a file.
+func Open(ctx context.Context, site store.Site, file string) (*Records, error) {
+	db, err := site.Open(ctx, file, migrations)
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +38,7 @@ func (r *Records) Close() error { return r.db.Close() }
 
 // Load reads what Save has kept under a name. If there is nothing, it leaves into alone.
 func (r *Records) Load(ctx context.Context, name string, into any) error {
-	err := r.db.QueryRowContext(ctx, "SELECT json FROM documents WHERE name = ?", name).Scan(jsonColumn{into})
+	err := r.db.QueryRowContext(ctx, "SELECT json FROM documents WHERE name = $1", name).Scan(jsonColumn{into})
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil
 	}
@@ -47,19 +47,20 @@ func (r *Records) Load(ctx context.Context, name string, into any) error {
 
 // Save keeps a value as JSON.
 func (r *Records) Save(ctx context.Context, name string, value any) error {
-	return r.durably(ctx, "REPLACE INTO documents VALUES (?, ?)", name, asJSON(value))
+	return r.durably(ctx, "INSERT INTO documents VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET json = $2", name, asJSON(value))
 }
 
 // durably is for what takes a right away, which a power cut must not give back.
 func (r *Records) durably(ctx context.Context, statement string, args ...any) error {
-	result, err := r.db.ExecContext(ctx, statement, args...)
-	if err != nil {
-		return store.Explain(err)
-	} else if n, _ := result.RowsAffected(); n == 0 {
-		return ErrNotFound
-	}
-	_, err = r.db.ExecContext(ctx, "PRAGMA wal_checkpoint") // which syncs
-	return store.Explain(err)
+	return store.Explain(store.Transact(ctx, r.db, true, func(tx *sql.Tx) error {
+		result, err := tx.ExecContext(ctx, statement, args...)
+		if err != nil {
+			return err
+		} else if n, _ := result.RowsAffected(); n == 0 {
+			return ErrNotFound
+		}
+		return nil
+	}))
 }
 
 func query[T any](ctx context.Context, r *Records, fields func(*T) []any, statement string, args ...any) ([]T, error) {

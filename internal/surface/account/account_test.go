@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
+
+	"github.com/belay/belay/internal/store/storetest"
 )
 
 func TestPeriodsTileTheCalendar(t *testing.T) {
@@ -24,7 +26,8 @@ func TestPeriodsTileTheCalendar(t *testing.T) {
 
 func TestWhatHasExpiredIsGone(t *testing.T) {
 	ctx := t.Context()
-	r, err := Open(ctx, filepath.Join(t.TempDir(), "accounts.db"))
+	dir := t.TempDir()
+	r, err := Open(ctx, storetest.Site(t, dir), filepath.Join(dir, "accounts.db"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -39,7 +42,7 @@ func TestWhatHasExpiredIsGone(t *testing.T) {
 		t.Errorf("held %v, found %v, redeemed %v", held, found, redeemed)
 	}
 
-	if _, err := r.db.ExecContext(ctx, "INSERT INTO spending VALUES ('ada', date('now', '-40 days'), 't', 'm', 1, 1, 5)"); err != nil {
+	if _, err := r.db.ExecContext(ctx, "INSERT INTO spending VALUES ('ada', '2001-01-01', 't', 'm', 1, 1, 5)"); err != nil {
 		t.Fatal(err)
 	} else if err := r.Charge(ctx, Spending{User: "ada", Cost: 2}); err != nil {
 		t.Fatal(err)

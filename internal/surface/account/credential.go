@@ -43,7 +43,7 @@ type Credential struct {
 	Created, Expires, Used time.Time
 }
 
-const credentialColumns = "id, kind, user, coalesce(parent, ''), name, scopes, created, expires, used"
+const credentialColumns = `id, kind, "user", coalesce(parent, ''), name, scopes, created, expires, used`
 
 func (c *Credential) fields() []any {
 	return []any{&c.ID, &c.Kind, &c.User, &c.Parent, &c.Name, jsonColumn{&c.Scopes}, timeColumn{&c.Created}, timeColumn{&c.Expires}, timeColumn{&c.Used}}
@@ -57,14 +57,14 @@ func digest(secret string) []byte {
 
 // Issue keeps a new credential, and returns it with its secret, which nobody can learn later.
 func (r *Records) Issue(ctx context.Context, c Credential) (_ Credential, secret string, err error) {
-	if _, err := r.db.ExecContext(ctx, "DELETE FROM credentials WHERE user = ? AND expires <= unixepoch()", c.User); err != nil {
+	if _, err := r.db.ExecContext(ctx, `DELETE FROM credentials WHERE "user" = $1 AND expires <= unixepoch()`, c.User); err != nil {
 		return c, "", err
 	}
 	secret = c.Kind.Prefix() + rand.Text()
 	c, err = only(query(ctx, r, (*Credential).fields, `
-		INSERT INTO credentials (id, digest, kind, user, parent, name, scopes, created, expires)
-		SELECT ?1, ?2, ?3, ?4, nullif(?5, ''), ?6, ?7, unixepoch(), min(?8, coalesce((SELECT expires FROM credentials WHERE id = ?5), ?8))
-		WHERE ?3 = 'session' OR (SELECT count(*) FROM credentials WHERE user = ?4 AND kind = ?3) < ?9
+		INSERT INTO credentials (id, digest, kind, "user", parent, name, scopes, created, expires)
+		SELECT $1, $2, $3, $4, nullif($5, ''), $6, $7, unixepoch(), coalesce((SELECT expires FROM credentials WHERE id = $5 AND expires < $8), $8)
+		WHERE $3 = 'session' OR (SELECT count(*) FROM credentials WHERE "user" = $4 AND kind = $3) < $9
 		RETURNING `+credentialColumns, newID(), digest(secret), c.Kind, c.User, c.Parent, c.Name, asJSON(c.Scopes), c.Expires.Unix(), maxHeld))
 	if errors.Is(err, ErrNotFound) {
 		err = ErrTooMany
@@ -74,10 +74,10 @@ func (r *Records) Issue(ctx context.Context, c Credential) (_ Credential, secret
 
 // Find returns the credential of a secret, and notes to the minute that it was used.
 func (r *Records) Find(ctx context.Context, secret string) (Credential, error) {
-	c, err := only(query(ctx, r, (*Credential).fields, "SELECT "+credentialColumns+" FROM credentials WHERE digest = ? AND expires > unixepoch()", digest(secret)))
+	c, err := only(query(ctx, r, (*Credential).fields, "SELECT "+credentialColumns+" FROM credentials WHERE digest = $1 AND expires > unixepoch()", digest(secret)))
 	if err == nil && time.Since(c.Used) > time.Minute { // with a full disk, people still have to get in to make room
-		_, _ = r.db.ExecContext(ctx, "UPDATE credentials SET used = unixepoch() WHERE id = ?", c.ID)
-		_, _ = r.db.ExecContext(ctx, "UPDATE users SET seen = unixepoch() WHERE id = ? AND ? != 'share'", c.User, c.Kind)
+		_, _ = r.db.ExecContext(ctx, "UPDATE credentials SET used = unixepoch() WHERE id = $1", c.ID)
+		_, _ = r.db.ExecContext(ctx, "UPDATE users SET seen = unixepoch() WHERE id = $1 AND $2 != 'share'", c.User, c.Kind)
 	}
 	return c, err
 }
@@ -85,27 +85,27 @@ func (r *Records) Find(ctx context.Context, secret string) (Credential, error) {
 // Redeem returns the link of a secret, to one caller only.
 func (r *Records) Redeem(ctx context.Context, secret string) (Credential, error) {
 	return only(query(ctx, r, (*Credential).fields,
-		"DELETE FROM credentials WHERE digest = ? AND kind = 'link' AND expires > unixepoch() RETURNING "+credentialColumns, digest(secret)))
+		"DELETE FROM credentials WHERE digest = $1 AND kind = 'link' AND expires > unixepoch() RETURNING "+credentialColumns, digest(secret)))
 }
 
 // Held lists a user's valid credentials, the newest first.
 func (r *Records) Held(ctx context.Context, user string) ([]Credential, error) {
-	return query(ctx, r, (*Credential).fields, "SELECT "+credentialColumns+" FROM credentials WHERE user = ? AND expires > unixepoch() ORDER BY rowid DESC", user)
+	return query(ctx, r, (*Credential).fields, "SELECT "+credentialColumns+` FROM credentials WHERE "user" = $1 AND expires > unixepoch() ORDER BY rowid DESC`, user)
 }
 
 // Revoke deletes a user's credential, with all that were made with it.
 func (r *Records) Revoke(ctx context.Context, user string, kind Kind, id string) error {
-	return r.durably(ctx, "DELETE FROM credentials WHERE user = ? AND kind = ? AND id = ?", user, kind, id)
+	return r.durably(ctx, `DELETE FROM credentials WHERE "user" = $1 AND kind = $2 AND id = $3`, user, kind, id)
 }
 
 // RevokeNamed deletes all of a user's credentials that have a kind and a name.
 func (r *Records) RevokeNamed(ctx context.Context, user string, kind Kind, name string) error {
-	_, err := r.db.ExecContext(ctx, "DELETE FROM credentials WHERE user = ? AND kind = ? AND name = ?", user, kind, name)
+	_, err := r.db.ExecContext(ctx, `DELETE FROM credentials WHERE "user" = $1 AND kind = $2 AND name = $3`, user, kind, name)
 	return err
 }
 
 // RevokeAll deletes all of a user's credentials.
 func (r *Records) RevokeAll(ctx context.Context, user string) error {
-	_, err := r.db.ExecContext(ctx, "DELETE FROM credentials WHERE user = ?", user)
+	_, err := r.db.ExecContext(ctx, `DELETE FROM credentials WHERE "user" = $1`, user)
 	return err
 }

@@ -1,7 +1,9 @@
 package account
 
 import (
+	"cmp"
 	"context"
+	"math"
 	"time"
 )
 
@@ -20,14 +22,15 @@ type Spending struct {
 // Charge adds to today's spending.
 func (r *Records) Charge(ctx context.Context, s Spending) error {
 	_, err := r.db.ExecContext(ctx, `
-		INSERT INTO spending VALUES (?1, date(), ?2, ?3, ?4, ?5, ?6)
-		ON CONFLICT DO UPDATE SET input = input + ?4, output = output + ?5, cost = cost + ?6`, s.User, s.Task, s.Model, s.Input, s.Output, s.Cost)
+		INSERT INTO spending VALUES ($1, $7, $2, $3, $4, $5, $6) ON CONFLICT ("user", day, task, model)
+		DO UPDATE SET input = spending.input + $4, output = spending.output + $5, cost = spending.cost + $6`,
+		s.User, s.Task, s.Model, s.Input, s.Output, s.Cost, time.Now().UTC().Format(time.DateOnly))
 	return err
 }
 
 // Spent is what a user has spent on a day and since.
 func (r *Records) Spent(ctx context.Context, user string, since time.Time) (usd float64, err error) {
-	err = r.db.QueryRowContext(ctx, "SELECT total(cost) FROM spending WHERE user = ? AND day >= ?", user, since.UTC().Format(time.DateOnly)).Scan(&usd)
+	err = r.db.QueryRowContext(ctx, `SELECT coalesce(sum(cost), 0) FROM spending WHERE "user" = $1 AND day >= $2`, user, since.UTC().Format(time.DateOnly)).Scan(&usd)
 	return usd, err
 }
 
@@ -36,8 +39,8 @@ func (r *Records) Spending(ctx context.Context, since time.Time) ([]Spending, er
 	return query(ctx, r, func(s *Spending) []any {
 		return []any{&s.Day, &s.User, &s.Name, &s.Task, &s.Model, &s.Input, &s.Output, &s.Cost}
 	}, `
-		SELECT day, user, coalesce(name, user), task, model, input, output, cost FROM spending LEFT JOIN users ON id = user
-		WHERE day >= ? ORDER BY 1, 2, 4, 5`, since.UTC().Format(time.DateOnly))
+		SELECT day, "user", coalesce(name, "user"), task, model, input, output, cost FROM spending LEFT JOIN users ON id = "user"
+		WHERE day >= $1 ORDER BY 1, 2, 4, 5`, since.UTC().Format(time.DateOnly))
 }
 
 // Entry is a line of the audit log.
@@ -53,7 +56,8 @@ type Entry struct {
 
 // Record adds to the audit log, which nothing takes from.
 func (r *Records) Record(ctx context.Context, e Entry) error {
-	_, err := r.db.ExecContext(ctx, "INSERT INTO audit VALUES (NULL, unixepoch(), ?, ?, substr(?, 1, 500), substr(?, 1, 20000))", e.User, e.Action, e.Subject, e.Detail)
+	_, err := r.db.ExecContext(ctx, `
+		INSERT INTO audit (time, "user", action, subject, detail) VALUES (unixepoch(), $1, $2, substr($3, 1, 500), substr($4, 1, 20000))`, e.User, e.Action, e.Subject, e.Detail)
 	return err
 }
 
@@ -62,6 +66,6 @@ func (r *Records) Audit(ctx context.Context, before int64, user string, limit in
 	return query(ctx, r, func(e *Entry) []any {
 		return []any{&e.Seq, timeColumn{&e.Time}, &e.User, &e.Name, &e.Action, &e.Subject, &e.Detail}
 	}, `
-		SELECT seq, time, user, coalesce(name, user), action, audit.subject, detail FROM audit LEFT JOIN users ON id = user
-		WHERE seq < iif(?1 = 0, 1 << 62, ?1) AND ?2 IN ('', user) ORDER BY seq DESC LIMIT ?3`, before, user, limit)
+		SELECT seq, time, "user", coalesce(name, "user"), action, audit.subject, detail FROM audit LEFT JOIN users ON id = "user"
+		WHERE seq < $1 AND $2 IN ('', "user") ORDER BY seq DESC LIMIT $3`, cmp.Or(before, math.MaxInt64), user, limit)
 }

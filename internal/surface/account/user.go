@@ -37,19 +37,19 @@ func (u *User) fields() []any {
 // It never goes by an email address, which can pass to someone else.
 func (r *Records) Enrol(ctx context.Context, p Person) (User, error) {
 	return only(query(ctx, r, (*User).fields, `
-		INSERT INTO users (id, provider, subject, name, email, member, created) VALUES (?1, ?2, iif(?3 = '', ?1, ?3), ?4, ?5, ?6, unixepoch())
-		ON CONFLICT (provider, subject) DO UPDATE SET name = ?4, email = ?5, member = ?6
+		INSERT INTO users (id, provider, subject, name, email, member, created) VALUES ($1, $2, coalesce(nullif($3, ''), $1), $4, $5, $6, unixepoch())
+		ON CONFLICT (provider, subject) DO UPDATE SET name = $4, email = $5, member = $6
 		RETURNING `+userColumns, newID(), p.Provider, p.Subject, p.Name, p.Email, asJSON(append([]string{}, p.Groups...))))
 }
 
 // Known returns a person's account, if they have one.
 func (r *Records) Known(ctx context.Context, p Person) (User, error) {
-	return only(query(ctx, r, (*User).fields, "SELECT "+userColumns+" FROM users WHERE provider = ? AND subject = ?", p.Provider, p.Subject))
+	return only(query(ctx, r, (*User).fields, "SELECT "+userColumns+" FROM users WHERE provider = $1 AND subject = $2", p.Provider, p.Subject))
 }
 
 // User returns one by their id.
 func (r *Records) User(ctx context.Context, id string) (User, error) {
-	return only(query(ctx, r, (*User).fields, "SELECT "+userColumns+" FROM users WHERE id = ?", id))
+	return only(query(ctx, r, (*User).fields, "SELECT "+userColumns+" FROM users WHERE id = $1", id))
 }
 
 // Users lists them all, the oldest first.
@@ -59,5 +59,5 @@ func (r *Records) Users(ctx context.Context) ([]User, error) {
 
 // SetDisabled shuts a user out, or lets them in again.
 func (r *Records) SetDisabled(ctx context.Context, id string, disabled bool) error {
-	return r.durably(ctx, "UPDATE users SET disabled = ? WHERE id = ?", disabled, id)
+	return r.durably(ctx, "UPDATE users SET disabled = $1 WHERE id = $2", disabled, id)
 }

@@ -19,8 +19,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"github.com/belay/belay"
 	"github.com/belay/belay/internal/config"
 	"github.com/belay/belay/internal/store"
@@ -46,7 +44,8 @@ type Desk struct {
 	Host
 
 	file       string
-	lead       *flock.Flock
+	site       store.Site
+	lead       store.Lock
 	leading    chan struct{} // closed once this process leads
 	life       context.Context
 	end        func()
@@ -58,12 +57,16 @@ type Desk struct {
 
 // Open opens or creates the desk in a folder.
 func Open(ctx context.Context, dir string, log *slog.Logger) (*Desk, error) {
-	d := &Desk{Log: log, file: filepath.Join(dir, "desk.db"), leading: make(chan struct{}), followers: map[string]func(context.Context, *News) error{}}
+	return OpenAt(ctx, store.Local{}, dir, log)
+}
+
+// OpenAt is Open for any site.
+func OpenAt(ctx context.Context, site store.Site, dir string, log *slog.Logger) (*Desk, error) {
+	d := &Desk{Log: log, site: site, file: filepath.Join(dir, "desk.db"), leading: make(chan struct{}), followers: map[string]func(context.Context, *News) error{}}
 	var err error
-	if d.DB, err = store.OpenWith(ctx, d.file, migrations); err != nil {
+	if d.DB, err = site.Open(ctx, d.file, migrations); err != nil {
 		return nil, err
 	}
-	d.lead = flock.New(d.file + "-lead")
 	d.life, d.end = context.WithCancel(context.WithoutCancel(ctx))
 	d.Go("ledger", d.forget)
 	return d, nil
@@ -71,13 +74,14 @@ func Open(ctx context.Context, dir string, log *slog.Logger) (*Desk, error) {
 
 // Migrate keeps a surface's own tables current, from the folder "migrations" of some files.
 func (d *Desk) Migrate(ctx context.Context, surface string, files fs.FS) error {
-	return store.Extend(ctx, d.DB, d.file, surface, files)
+	return d.site.Extend(ctx, d.DB, d.file, surface, files)
 }
 
 // Start lets the work begin, as soon as no other process leads.
 func (d *Desk) Start() {
 	d.workers.Go(func() {
-		if first, err := d.lead.TryLockContext(d.life, glance); first {
+		var err error
+		if d.lead, err = store.Await(d.life, d.site, d.file+"-lead", glance); err == nil {
 			close(d.leading)
 		} else if d.life.Err() == nil {
 			d.Log.Error("schedules and messages stand still", "error", err)
@@ -95,6 +99,9 @@ func (d *Desk) Close() error {
 		leave.(func())()
 	}
 	d.workers.Wait()
+	if d.lead == nil {
+		return d.DB.Close()
+	}
 	return errors.Join(d.DB.Close(), d.lead.Close())
 }
 

@@ -15,6 +15,8 @@ import (
 	"testing"
 	"testing/fstest"
 	"time"
+
+	"github.com/belay/belay/internal/store/storetest"
 )
 
 func check(t testing.TB, err error) {
@@ -26,7 +28,7 @@ func check(t testing.TB, err error) {
 
 func open(t testing.TB, dir string) *Desk {
 	t.Helper()
-	d, err := Open(t.Context(), dir, slog.New(slog.DiscardHandler))
+	d, err := OpenAt(t.Context(), storetest.Site(t, dir), dir, slog.New(slog.DiscardHandler))
 	check(t, err)
 	t.Cleanup(func() { check(t, d.Close()) })
 	return d

@@ -15,6 +15,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/belay/belay"
+	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/surface/desk"
 	"github.com/belay/belay/internal/surface/server/telemetry"
 )
@@ -93,7 +94,7 @@ const patience = 10 * time.Second
 // Serve answers requests until the context ends. Then it pauses the running
 // tasks, which go on when it is started again. ready is given the sign-in link.
 func Serve(ctx context.Context, l net.Listener, opts Options, ready func(url, link string)) (err error) {
-	opts.Rate = cmp.Or(opts.Rate, DefaultRate)
+	opts.Rate, opts.Belay.Site = cmp.Or(opts.Rate, DefaultRate), cmp.Or[belay.Site](opts.Belay.Site, store.Local{})
 	s := &Server{opts: opts, log: cmp.Or(opts.Log, slog.Default()), stopping: ctx, homes: map[string]*Home{}}
 	s.routes()
 	s.meters = newMeters()
@@ -105,7 +106,7 @@ func Serve(ctx context.Context, l net.Listener, opts Options, ready func(url, li
 	if err := s.openTeam(ctx); err != nil {
 		return err
 	}
-	if s.desk, err = desk.Open(ctx, s.team.dir, s.log); err != nil {
+	if s.desk, err = desk.OpenAt(ctx, opts.Belay.Site, s.team.dir, s.log); err != nil {
 		return err
 	}
 	if s.owner, err = s.home(ctx, Owner, s.opts.Belay, nil); err != nil {

@@ -1,0 +1,130 @@
+package postgres
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/jackc/pgx/v5/stdlib"
+
+	"github.com/belay/belay/internal/store"
+)
+
+// patience is how long a statement waits for a database that is down.
+const patience = 5 * time.Minute
+
+// connect returns a view of one schema. It keeps no connection, so that any number share a pool.
+func (s *Site) connect(pool *pgxpool.Pool, schema string) *sql.DB {
+	db := sql.OpenDB(connector{stdlib.GetPoolConnector(pool), s, schema})
+	db.SetMaxIdleConns(0)
+	return db
+}
+
+type connector struct {
+	driver.Connector
+	site   *Site
+	schema string
+}
+
+// Connect waits for the database, so that a restart only delays.
+func (c connector) Connect(ctx context.Context) (driver.Conn, error) {
+	for began := time.Now(); ; {
+		conn, err := c.try(ctx)
+		if err == nil {
+			return conn, nil
+		} else if ctx.Err() != nil {
+			return nil, ctx.Err()
+		} else if time.Since(began) > patience || !c.site.pause(ctx, 100*time.Millisecond) {
+			return nil, fmt.Errorf("%w: %w", store.ErrUnavailable, err)
+		}
+	}
+}
+
+func (c connector) try(ctx context.Context) (*conn, error) {
+	lent, err := c.Connector.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	conn := &conn{lent: lent.(*stdlib.Conn), pool: c}
+	if memo := conn.Conn().PgConn().CustomData(); memo["schema"] != c.schema {
+		delete(memo, "schema")
+		if _, err := conn.Conn().Exec(ctx, `SET search_path = "`+c.schema+`"`); err != nil {
+			_ = conn.Close()
+			return nil, err
+		}
+		memo["schema"] = c.schema
+	}
+	return conn, nil
+}
+
+type lent = *stdlib.Conn
+
+// conn repeats what is safe to, if its connection breaks. Any other statement then fails with store.ErrUnavailable.
+type conn struct {
+	lent
+	pool connector
+}
+
+func (c *conn) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
+	return persist(ctx, c, repeatable(query), func() (driver.Rows, error) { return c.lent.QueryContext(ctx, query, args) })
+}
+
+func (c *conn) ExecContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Result, error) {
+	return persist(ctx, c, repeatable(query), func() (driver.Result, error) { return c.lent.ExecContext(ctx, query, args) })
+}
+
+func (c *conn) BeginTx(ctx context.Context, opts driver.TxOptions) (driver.Tx, error) {
+	tx, err := persist(ctx, c, true, func() (driver.Tx, error) { return c.lent.BeginTx(ctx, opts) })
+	return transaction{tx, c}, err
+}
+
+type transaction struct {
+	driver.Tx
+	conn *conn
+}
+
+func (t transaction) Commit() error { return t.conn.explain(t.Tx.Commit()) }
+
+func repeatable(query string) bool {
+	query = strings.TrimSpace(query)
+	return strings.HasPrefix(query, "SELECT") || strings.HasSuffix(query, "ON CONFLICT DO NOTHING")
+}
+
+func persist[T any](ctx context.Context, c *conn, repeatable bool, do func() (T, error)) (T, error) {
+	const idle, tries = 'I', 100 // which is more than a pool has dead connections
+	inTransaction := c.Conn().PgConn().TxStatus() != idle
+	for try := 1; ; try++ {
+		unsent := c.Conn().IsClosed()
+		result, err := do()
+		if err == nil || ctx.Err() != nil {
+			return result, err
+		} else if !c.Conn().IsClosed() || inTransaction || !repeatable && !unsent || try == tries {
+			return result, c.explain(err)
+		}
+		_ = c.Close()
+		fresh, err := c.pool.Connect(ctx)
+		if err != nil {
+			return result, err
+		}
+		c.lent = fresh.(*conn).lent
+	}
+}
+
+func (c *conn) explain(err error) error {
+	if err != nil && c.Conn().IsClosed() {
+		return fmt.Errorf("%w: %s", store.ErrUnavailable, err.Error()) // not wrapped, or database/sql might repeat it
+	}
+	return err
+}
+
+// CheckNamedValue mends text that PostgreSQL would refuse.
+func (c *conn) CheckNamedValue(v *driver.NamedValue) error {
+	if text, ok := v.Value.(string); ok {
+		v.Value = strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
+	}
+	return nil
+}
