@@ -20,7 +20,7 @@ func TestAWatchHearsOfOtherProcesses(t *testing.T) {
 	hear := func(want string) {
 		for {
 			check(t, w.Wait(ctx))
-			if ids, all := w.News(); all && want == "any" || slices.Contains(ids, want) {
+			if ids, all := w.News(); all || slices.Contains(ids, want) {
 				return
 			}
 		}
@@ -40,8 +40,9 @@ func TestAWatchHearsOfOtherProcesses(t *testing.T) {
 	for here.Owned(o.ID) {
 		hear(o.ID)
 	}
+	w.News()
 	check(t, there.Delete(ctx, o.ID, func() error { return nil }))
-	hear("any")
+	hear(o.ID)
 }
 
 func TestASummaryThatCatchesUpEqualsAReplay(t *testing.T) {

@@ -29,7 +29,7 @@ func Main(m *testing.M) {
 	dir, err := os.MkdirTemp("", "belay-program-")
 	if err == nil {
 		Program = filepath.Join(dir, "belay")
-		build := exec.Command("go", "build", "-o", Program, "github.com/belay/belay/cmd/belay")
+		build := exec.Command("go", "build", "-o", Program, "github.com/belay/belay/cmd/"+edition())
 		build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
 		if os.Getenv("BELAY_TEST_RACE") != "" { // a race then shows as exit status 66
 			build.Args, build.Env = slices.Insert(build.Args, 2, "-race"), os.Environ()
@@ -73,7 +73,7 @@ func New(t testing.TB, files map[string]string) *Rig {
 	home := filepath.Join(base, "home")
 	r := &Rig{T: t, Model: modeltest.Serve(), Home: home, BelayHome: filepath.Join(home, "belay"), Project: filepath.Join(home, "project")}
 	r.Dir = r.Project
-	r.Env = append(slices.Concat(r.Model.NoLocalModels(), engineEnv(base)),
+	r.Env = append(slices.Concat(r.Model.NoLocalModels(), engineEnv(base), databaseEnv(base)),
 		"PATH="+os.Getenv("PATH"), "HOME="+home, "BELAY_HOME="+r.BelayHome, "LANG=C.UTF-8",
 		"BELAY_MODEL=openai-compatible/scripted", "BELAY_BASE_URL="+r.Model.URL+"/v1", "BELAY_API_KEY=test-key")
 	t.Cleanup(func() {

@@ -35,19 +35,20 @@ func (e exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(e)
 type app struct {
 	out, err *screen
 	json     bool
+	edition  Edition
 	options  belay.Options
 	detached bool
 	// started is set once cobra has accepted the command line.
 	started bool
 }
 
-// Main runs the command that the process was started with, and returns its exit status.
-func Main() int {
+// MainWith is Main for any edition.
+func MainWith(edition Edition) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once, which is safe too
 
-	a := &app{out: newScreen(os.Stdout), err: newScreen(os.Stderr)}
+	a := &app{edition: edition, out: newScreen(os.Stdout), err: newScreen(os.Stderr)}
 	a.options.Notice = func(text string) { a.err.line("%s", style(dim, text)) }
 	a.detached = os.Getenv(detachedVariable) != "" && os.Unsetenv(detachedVariable) == nil
 	cmd, err := a.root().ExecuteContextC(ctx)
@@ -70,7 +71,7 @@ func Main() int {
 
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
-		Use:   "belay",
+		Use:   a.edition.Name,
 		Short: "Give an AI agent a task, leave, and come back to a verified result",
 		Long: `Give an AI agent a task, leave, and come back to a verified result.
 
@@ -114,6 +115,11 @@ func (a *app) enlist(cmd *cobra.Command) *cobra.Command {
 	run := cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		a.started = true
+		leave, err := a.edition.Join(cmd.Context(), &a.options)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = leave() }() // all that matters was committed
 		return run(cmd, args)
 	}
 	if cmd.ValidArgsFunction = cobra.NoFileCompletions; strings.Contains(cmd.Use, " ID") {

@@ -53,6 +53,9 @@ Ctrl-C pauses the running tasks, which go on when it is started again.`,
 			if !(opts.Rate > 0 && opts.Rate <= 1e6) || opts.Belay.Pool < 0 {
 				return fmt.Errorf("%w: --rate has to be above zero and up to a million, and --pool cannot be negative", belay.ErrInvalid)
 			}
+			pool := opts.Belay.Pool
+			opts.Belay = a.options
+			opts.Belay.Pool = pool
 			l, err := listenAt(listen)
 			if err != nil {
 				return err
