@@ -111,7 +111,7 @@ func TestEveryRouteNeedsItsScope(t *testing.T) {
 // bodies are valid ones for the routes that need one, so that a refusal is not merely of the form.
 var bodies = map[string]any{
 	"sendMessage": object{"text": "more"}, "decide": object{"answer": "once"}, "rewindTask": object{"step": 0},
-	"correctEntry": object{"text": "changed"}, "makeOffer": object{}, "recordOffer": object{},
+	"correctEntry": object{"text": "changed"}, "makeOffer": object{}, "recordOffer": object{}, "tuneTask": object{},
 }
 
 func TestUsersCannotSeeEachOtherOnAnyRoute(t *testing.T) {

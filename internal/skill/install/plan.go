@@ -281,7 +281,7 @@ func (in Installer) PlanRollback(ctx context.Context, names []string) (p Plan, e
 		return p, err
 	}
 	for _, name := range slugs(names) {
-		records, err := query(ctx, in.DB, `WHERE root = ? AND name = ?`, in.root(), name)
+		records, err := query(ctx, in.DB, `WHERE root = $1 AND name = $2`, in.root(), name)
 		for len(records) > 1 && records[len(records)-1].Action == Failed {
 			records = records[:len(records)-2]
 		}

@@ -68,7 +68,7 @@ func (tx *Tx) enter(direction string, e Entry) (fresh bool, err error) {
 	}
 	result, err := tx.Exec(`
 		INSERT INTO ledger (kind, key, lane, user_id, body, state, created, due) VALUES ($1, $2, $3, $4, $5, 'waiting', $6,
-			CASE WHEN NOT EXISTS (SELECT 1 FROM ledger WHERE lane = $3 AND state = 'waiting') THEN $6 END)
+			CASE WHEN NOT EXISTS (SELECT 1 FROM ledger WHERE lane = $3 AND state = 'waiting') THEN CAST($6 AS BIGINT) END)
 		ON CONFLICT (kind, key) DO NOTHING`, e.Kind, e.Key, direction+e.Lane, e.User, string(body), time.Now().UnixMilli())
 	if err != nil {
 		return false, err
