@@ -28,7 +28,9 @@ import (
 	"os"
 	"sync"
 
+	"github.com/belay/belay/internal/blob"
 	"github.com/belay/belay/internal/config"
+	"github.com/belay/belay/internal/depot"
 	"github.com/belay/belay/internal/engine"
 	"github.com/belay/belay/internal/guest"
 	"github.com/belay/belay/internal/journal"
@@ -44,8 +46,14 @@ import (
 // Docker names the sandbox that runs in a container.
 const Docker = "docker"
 
-// Site is where an installation keeps its databases and its locks.
-type Site = store.Site
+type (
+	// Site is where an installation keeps its databases and its locks.
+	Site = store.Site
+	// Bucket is where it keeps large files.
+	Bucket = blob.Bucket
+	// Depot shares folders between its machines.
+	Depot = depot.Depot
+)
 
 // Options say how a Local is set up. The zero value is what the command line uses.
 type Options struct {
@@ -67,6 +75,10 @@ type Options struct {
 	Started func(sandbox string)
 	// Site, if set, keeps the journal in place of the home's own folder.
 	Site Site
+	// Bucket, if set, keeps large blobs in the same way.
+	Bucket Bucket
+	// Depot, if set, shares the home's other files with other machines.
+	Depot *Depot
 	// Tenant, if set, fences the home in, and takes the place of Environ.
 	Tenant *Tenant
 	// Meter, if set, is told what each request to a model has used, by the id of its tree's root. The task waits for it.
@@ -131,12 +143,13 @@ func Open(ctx context.Context, opts Options) (*Local, error) {
 	} else if err != nil {
 		return nil, engine.Explain(err)
 	}
+	j.Bucket = cmp.Or(opts.Bucket, j.Bucket)
 	containers := docker.New(docker.Options{Data: home.Data, Environ: opts.Environ, Pool: opts.Pool, Notice: opts.Notice})
 	if opts.Pool > 0 && settings.Sandbox == Docker {
 		containers.Warm(sandbox.Spec{Image: settings.Image, Runtime: settings.Runtime, Limits: guest.Limits(engine.Limits(settings.Limits))})
 	}
 	e := &engine.Engine{
-		Journal: j, Home: home, Environ: opts.Environ, Notice: opts.Notice, Tools: tools, Meter: opts.Meter,
+		Journal: j, Depot: opts.Depot, Home: home, Environ: opts.Environ, Notice: opts.Notice, Tools: tools, Meter: opts.Meter,
 		Backends: map[string]sandbox.Backend{"native": native.Backend{}, Docker: containers, Unsandboxed: none.Backend{}},
 	}
 	for name, backend := range e.Backends {

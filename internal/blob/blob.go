@@ -2,7 +2,7 @@
 //
 // Small blobs are rows of the journal's database, so they reach the disk
 // before any event that names them, with no sync of their own. Large ones are
-// files, synced as they are written.
+// files in a bucket, which has them safe before they are named.
 package blob
 
 import (
@@ -15,8 +15,8 @@ import (
 	"fmt"
 	"hash"
 	"io"
+	"io/fs"
 	"math"
-	"os"
 	"path/filepath"
 )
 
@@ -24,13 +24,14 @@ const maxRow = 256 << 10
 
 // Store holds the blobs of one task.
 type Store struct {
-	db   *sql.DB
-	task string
-	dir  string
+	db     *sql.DB
+	bucket Bucket
+	task   string
+	dir    string
 }
 
-// New returns the store of a task, whose large blobs lie in dir.
-func New(db *sql.DB, task, dir string) *Store { return &Store{db, task, dir} }
+// New returns the store of a task, whose large blobs lie in a bucket under dir.
+func New(db *sql.DB, bucket Bucket, task, dir string) *Store { return &Store{db, bucket, task, dir} }
 
 // Digest names content without storing it.
 func Digest(r io.Reader) (string, error) {
@@ -46,7 +47,7 @@ func (s *Store) Put(ctx context.Context, r io.Reader) (string, error) {
 		return "", err
 	}
 	if len(head) > maxRow {
-		return s.putFile(io.MultiReader(bytes.NewReader(head), r))
+		return Spool(ctx, s.bucket, s.dir, io.MultiReader(bytes.NewReader(head), r))
 	}
 	sum := sha256.Sum256(head)
 	digest := hex.EncodeToString(sum[:])
@@ -54,35 +55,13 @@ func (s *Store) Put(ctx context.Context, r io.Reader) (string, error) {
 	return digest, err
 }
 
-func (s *Store) putFile(r io.Reader) (string, error) {
-	if err := os.MkdirAll(s.dir, 0o700); err != nil {
-		return "", err
-	}
-	f, err := os.CreateTemp(s.dir, "new-")
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = os.Remove(f.Name()) }()
-	digest, err := Digest(io.TeeReader(r, f))
-	if err := errors.Join(err, f.Sync(), f.Close()); err != nil {
-		return "", err
-	}
-	return digest, os.Rename(f.Name(), filepath.Join(s.dir, digest))
+// ShareFiles gives another store this one's large blobs.
+func (s *Store) ShareFiles(ctx context.Context, to *Store) error {
+	return s.bucket.Share(ctx, s.dir, to.dir)
 }
 
-// ShareFiles gives another store this one's large blobs, without copying them.
-func (s *Store) ShareFiles(to *Store) error {
-	entries, _ := os.ReadDir(s.dir) // most tasks have none
-	for _, e := range entries {
-		if len(e.Name()) != 2*sha256.Size {
-			continue // it is still being written
-		}
-		if err := errors.Join(os.MkdirAll(to.dir, 0o700), os.Link(filepath.Join(s.dir, e.Name()), filepath.Join(to.dir, e.Name()))); err != nil {
-			return err
-		}
-	}
-	return nil
-}
+// DeleteFiles deletes the large blobs. The others go with their task's row.
+func (s *Store) DeleteFiles(ctx context.Context) error { return s.bucket.Delete(ctx, s.dir) }
 
 // Open reads a blob. The read that reaches the end fails if the blob is damaged.
 func (s *Store) Open(ctx context.Context, digest string) (r io.ReadCloser, size int64, err error) {
@@ -94,15 +73,17 @@ func (s *Store) Open(ctx context.Context, digest string) (r io.ReadCloser, size 
 	if !errors.Is(err, sql.ErrNoRows) {
 		return nil, 0, err
 	}
-	f, err := os.OpenInRoot(s.dir, digest)
-	if err != nil {
-		return nil, 0, fmt.Errorf("the task's stored data is damaged: blob %.12s is missing: %w", digest, err)
+	if _, err := hex.DecodeString(digest); err != nil || digest == "" {
+		return nil, 0, fmt.Errorf("%.80q is no digest: %w", digest, fs.ErrNotExist)
 	}
-	info, err := f.Stat()
-	if err != nil {
-		return nil, 0, errors.Join(err, f.Close())
+	f, size, err := s.bucket.Open(ctx, filepath.Join(s.dir, digest))
+	if errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("the task's stored data is damaged: blob %.12s is missing: %w", digest, err)
 	}
-	return &checked{f, sha256.New(), digest}, info.Size(), nil
+	if err != nil {
+		return nil, 0, err
+	}
+	return &checked{f, sha256.New(), digest}, size, nil
 }
 
 // Get returns a whole blob.
@@ -126,6 +107,15 @@ func (s *Store) GetUpTo(ctx context.Context, digest string, limit int64) ([]byte
 	data := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
 	_, err = data.ReadFrom(r)
 	return data.Bytes(), err
+}
+
+// Checked reads r, and fails at its end if that does not have a digest.
+func Checked(r io.Reader, digest string) io.Reader {
+	return &checked{struct {
+		io.Reader
+		io.Seeker
+		io.Closer
+	}{Reader: r}, sha256.New(), digest}
 }
 
 type checked struct {

@@ -11,6 +11,8 @@ import (
 
 	"github.com/belay/belay"
 	"github.com/belay/belay/internal/cluster/postgres"
+	"github.com/belay/belay/internal/cluster/s3"
+	"github.com/belay/belay/internal/depot"
 )
 
 // Join connects to the back ends, and puts them into the options. leave closes them again.
@@ -37,8 +39,29 @@ func Join(ctx context.Context, opts *belay.Options) (leave func() error, err err
 		}
 		opts.Site, closers = site, append(closers, site.Close)
 	}
+	if url := os.Getenv("BELAY_BLOB_URL"); url != "" {
+		bucket, err := s3.Open(ctx, url, home.Data)
+		if err != nil {
+			return nil, errors.Join(err, leave())
+		}
+		opts.Bucket = bucket
+	}
+	if opts.Site != nil && opts.Bucket != nil { // with both, machines need share no disk
+		key := os.Getenv("BELAY_SEALING_KEY")
+		if len(key) < shortestKey {
+			return nil, errors.Join(errNoKey, leave())
+		} else if opts.Depot, err = depot.Open(ctx, opts.Site, opts.Bucket, home.Data, key); err != nil {
+			return nil, errors.Join(err, leave())
+		}
+		closers = append(closers, opts.Depot.Close)
+	}
 	return leave, nil
 }
+
+const shortestKey = 32
+
+var errNoKey = fmt.Errorf("%w: set BELAY_SEALING_KEY, which encrypts users' keys and secrets in the database, to what `openssl rand -hex 32` prints; "+
+	"give every process the same, and keep it with your backups", belay.ErrInvalid)
 
 func lease() (time.Duration, error) {
 	text := os.Getenv("BELAY_WORKER_LEASE")

@@ -18,6 +18,7 @@ import (
 	"github.com/belay/belay/internal/agent"
 	"github.com/belay/belay/internal/blob"
 	"github.com/belay/belay/internal/config"
+	"github.com/belay/belay/internal/depot"
 	"github.com/belay/belay/internal/journal"
 	"github.com/belay/belay/internal/model"
 	"github.com/belay/belay/internal/prompt"
@@ -43,6 +44,8 @@ type Engine struct {
 	Home     config.Home
 	Environ  []string
 	Keys     *secret.Keys
+	// Depot is nil unless other machines share the home.
+	Depot *depot.Depot
 	// Notice is told why something will take long.
 	Notice func(string)
 	// Tools are those that the program around Belay adds.

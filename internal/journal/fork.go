@@ -16,7 +16,7 @@ import (
 // moment, and its blobs, and then the given facts.
 func (o *Owner) Inherit(ctx context.Context, forked task.Forked, more ...task.Fact) error {
 	j := o.j
-	if err := j.Blobs(forked.From).ShareFiles(j.Blobs(o.ID)); err != nil {
+	if err := j.Blobs(forked.From).ShareFiles(ctx, j.Blobs(o.ID)); err != nil {
 		return err
 	}
 	_, err := j.append(ctx, batch{id: o.ID, durable: true, epoch: o.Epoch, before: func(tx *sql.Tx) error {

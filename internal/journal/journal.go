@@ -23,6 +23,9 @@ var ErrNotFound = errors.New("no such task")
 
 // Journal is the record of all tasks in one data folder. Many processes may share it.
 type Journal struct {
+	// Bucket has the large blobs. It may be set before the journal is used.
+	Bucket blob.Bucket
+
 	site      store.Site
 	db        *sql.DB
 	dialect   dialect
@@ -41,7 +44,7 @@ func OpenAt(ctx context.Context, site store.Site, dir string) (_ *Journal, err e
 		return nil, err
 	}
 	j := &Journal{
-		site: site, dir: dir, file: filepath.Join(dir, "journal.db"),
+		Bucket: blob.Folder{}, site: site, dir: dir, file: filepath.Join(dir, "journal.db"),
 		bell: bell{watches: map[string]map[*Watch]bool{}, held: map[string]bool{}, foreign: map[string]string{}},
 	}
 	if j.db, err = site.Open(ctx, j.file, store.Migrations); err != nil {
@@ -77,7 +80,7 @@ func (j *Journal) Dir(id string) string { return filepath.Join(j.dir, "tasks", i
 
 // Blobs is the store for a task's large payloads.
 func (j *Journal) Blobs(id string) *blob.Store {
-	return blob.New(j.db, id, filepath.Join(j.Dir(id), "blobs"))
+	return blob.New(j.db, j.Bucket, id, filepath.Join(j.Dir(id), "blobs"))
 }
 
 // Send appends input to a task, whoever owns it. It is on the disk when Send returns.

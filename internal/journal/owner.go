@@ -198,7 +198,7 @@ func (j *Journal) Delete(ctx context.Context, id string, vacate func() error) er
 	// The files go first, which makes room for the rest on a full disk.
 	entries, err := os.ReadDir(j.Dir(id))
 	children, listErr := j.Descendants(ctx, id)
-	err = errors.Join(err, listErr)
+	err = errors.Join(err, listErr, j.Blobs(id).DeleteFiles(ctx))
 	for _, child := range children {
 		err = errors.Join(err, tree.RemoveAll(j.Dir(child)))
 	}

@@ -32,7 +32,7 @@ func (j postgres) insert(ctx context.Context, b batch) (seq int64, err error) {
 		if !again && b.before == nil {
 			return j.db.QueryRowContext(ctx, appending, args...).Scan(&seq)
 		}
-		return store.Transact(ctx, j.db, true, func(tx *sql.Tx) (err error) {
+		return store.TransactApart(ctx, j.db, func(tx *sql.Tx) (err error) {
 			if again {
 				if seq, err = j.arrived(ctx, tx, b); seq > 0 || err != nil {
 					return err

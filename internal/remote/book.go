@@ -67,7 +67,7 @@ func (l *Link) openBook(ctx context.Context, id, root string) (_ *book, err erro
 	if err == nil {
 		err = json.Unmarshal(data, &b.entries)
 	}
-	if b.blobs = blob.New(b.db, id, filepath.Join(dir, "blobs")); err == nil {
+	if b.blobs = blob.New(b.db, blob.Folder{}, id, filepath.Join(dir, "blobs")); err == nil {
 		b.ws, err = workspace.Open(task.Path(root), b.Dir, dir, b.blobs)
 	}
 	if err != nil {

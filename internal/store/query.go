@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"io"
 	"time"
 
 	"modernc.org/sqlite"
@@ -17,7 +16,7 @@ var ErrUnavailable = errors.New("the database is not available")
 func Persist(do func(again bool) error) (err error) {
 	const tries = 30 // more than a pool has broken connections
 	for try, began := 0, time.Now(); try < tries && time.Since(began) < time.Minute; try++ {
-		if err = do(try > 0); !errors.Is(err, ErrUnavailable) && !errors.Is(err, io.ErrUnexpectedEOF) {
+		if err = do(try > 0); !errors.Is(err, ErrUnavailable) {
 			break
 		}
 	}
@@ -27,6 +26,15 @@ func Persist(do func(again bool) error) (err error) {
 // Transact runs fn in a transaction, while no other runs in that database. Every commit survives
 // the death of the process; a durable one, and all before it, survive a power cut too.
 func Transact(ctx context.Context, db *sql.DB, durable bool, fn func(*sql.Tx) error) error {
+	return transact(ctx, db, durable, true, fn)
+}
+
+// TransactApart is a durable Transact that locks what it needs by itself, so that a server can run others beside it.
+func TransactApart(ctx context.Context, db *sql.DB, fn func(*sql.Tx) error) error {
+	return transact(ctx, db, true, false, fn)
+}
+
+func transact(ctx context.Context, db *sql.DB, durable, alone bool, fn func(*sql.Tx) error) error {
 	conn, err := db.Conn(ctx)
 	if err != nil {
 		return err
@@ -44,7 +52,7 @@ func Transact(ctx context.Context, db *sql.DB, durable bool, fn func(*sql.Tx) er
 		return err
 	}
 	defer func() { _ = tx.Rollback() }()
-	if !local {
+	if alone && !local {
 		if _, err := tx.ExecContext(ctx, `SELECT pg_advisory_xact_lock(hashtext(current_setting('search_path')))`); err != nil {
 			return err
 		}

@@ -70,8 +70,17 @@ type conn struct {
 }
 
 func (c *conn) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
-	return persist(ctx, c, repeatable(query), func() (driver.Rows, error) { return c.lent.QueryContext(ctx, query, args) })
+	r, err := persist(ctx, c, repeatable(query), func() (driver.Rows, error) { return c.lent.QueryContext(ctx, query, args) })
+	return rows{r, c}, err
 }
+
+type rows struct {
+	driver.Rows
+	conn *conn
+}
+
+func (r rows) Next(into []driver.Value) error { return r.conn.explain(r.Rows.Next(into)) }
+func (r rows) Close() error                   { return r.conn.explain(r.Rows.Close()) }
 
 func (c *conn) ExecContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Result, error) {
 	return persist(ctx, c, repeatable(query), func() (driver.Result, error) { return c.lent.ExecContext(ctx, query, args) })

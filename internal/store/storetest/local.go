@@ -7,8 +7,12 @@ package storetest
 import (
 	"testing"
 
+	"github.com/belay/belay/internal/blob"
 	"github.com/belay/belay/internal/store"
 )
 
 // Site returns one for a data folder. Each stands for another process.
 func Site(testing.TB, string) store.Site { return store.Local{} }
+
+// Bucket returns one for a data folder.
+func Bucket(testing.TB, string) blob.Bucket { return blob.Folder{} }

@@ -70,7 +70,7 @@ func (s *Server) openTeam(ctx context.Context) error {
 	} else if t.Records, err = account.Open(ctx, s.opts.Belay.Site, filepath.Join(t.dir, "accounts.db")); err != nil {
 		return err
 	}
-	t.shared, err = belay.Open(ctx, belay.Options{Home: filepath.Join(t.dir, "shared"), Environ: s.opts.Belay.Environ, Site: s.opts.Belay.Site})
+	t.shared, err = belay.Open(ctx, belay.Options{Home: filepath.Join(t.dir, "shared"), Environ: s.opts.Belay.Environ, Site: s.opts.Belay.Site, Depot: s.opts.Belay.Depot})
 	s.opts.Belay.Meter = s.meter(Owner)
 	return errors.Join(err, t.groups.load(ctx, t.Records, "groups"), t.policy.load(ctx, t.Records, "policy"))
 }
@@ -139,7 +139,7 @@ func (s *Server) homeOf(ctx context.Context, u account.User) (*Home, error) {
 		Folders: s.team.settings.Folders, Internal: s.team.settings.Internal,
 		Afford: func(ctx context.Context, priced bool) error { return s.afford(ctx, u.ID, priced) },
 	}
-	return s.home(context.WithoutCancel(ctx), u.ID, belay.Options{Home: s.team.folderOf(u.ID), Site: s.opts.Belay.Site, Tenant: tenant, Meter: s.meter(u.ID)}, func() int {
+	return s.home(context.WithoutCancel(ctx), u.ID, belay.Options{Home: s.team.folderOf(u.ID), Site: s.opts.Belay.Site, Bucket: s.opts.Belay.Bucket, Depot: s.opts.Belay.Depot, Tenant: tenant, Meter: s.meter(u.ID)}, func() int {
 		m, err := s.member(context.Background(), u.ID)
 		if err != nil {
 			return 1
