@@ -122,8 +122,8 @@ func (s *Scheduler) advance(ctx context.Context, id string) error {
 	}
 	defer session.Close()
 	if !session.State.Due {
-		return nil
-	} else if err := session.Append(ctx, Resumed{IfDue: true}); err != nil || session.State.Status != Running {
+		return applyOwed(ctx, session)
+	} else if err := session.Append(ctx, Resumed{IfDue: true, Apply: c.applies(session)}); err != nil || session.State.Status != Running {
 		return err
 	}
 	observe := func(Event) {}
@@ -134,7 +134,29 @@ func (s *Scheduler) advance(ctx context.Context, id string) error {
 	defer stage.Close()
 	session.Stream, session.Attended = stage.Delta, stage.Attended
 	session.Observe = func(e Event) { stage.Event(e); observe(e) }
-	return session.Advance(ctx)
+	if err := session.Advance(ctx); err != nil {
+		return err
+	}
+	return applyOwed(ctx, session)
+}
+
+// applies reports whether a task is to be applied if it ends done. A folder that Belay has made
+// for it holds none of the user's files, and a copy's are on another machine.
+func (c *Local) applies(s *engine.Session) bool {
+	wanted := cmp.Or(s.State.Apply, &s.Engine().Settings.Apply)
+	return *wanted && !c.isOwn(string(s.State.Project)) && c.inPlace(s, "apply") == nil
+}
+
+// applyOwed makes one try. Until that has ended the task stays queued, so neither a crash nor a shutdown loses it.
+func applyOwed(ctx context.Context, s *engine.Session) error {
+	if !s.State.Owed() {
+		return nil
+	}
+	_, err := s.Apply(ctx, ApplyOptions{})
+	if ctx.Err() != nil || err == nil && !s.State.Owed() {
+		return err
+	}
+	return s.AppendDurably(ctx, Warned{Text: "It was not applied: " + cmp.Or(err, errors.New("none of its changes can be")).Error(), Unapplied: true})
 }
 
 // block stops a task that cannot even be opened, as when its project is gone.

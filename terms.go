@@ -42,6 +42,8 @@ type Terms struct {
 	// Carry adds undelivered paths that the checks may use: ignored ones,
 	// relative to the working folder, or "~" and paths under it.
 	Carry []string `json:"carry,omitempty"`
+	// Apply says, in place of the setting, whether a Scheduler applies the task when it ends done.
+	Apply *bool `json:"apply,omitempty"`
 	// Uploads are files and folders to give the task.
 	Uploads []string `json:"-"`
 
@@ -119,7 +121,7 @@ func (t Terms) over(base task.Terms, project, dir task.Path) (task.Terms, error)
 		return base, errNegative
 	}
 	base.Model, base.Sandbox = cmp.Or(t.Model, base.Model), cmp.Or(t.Sandbox, base.Sandbox)
-	base.Image = cmp.Or(t.Image, base.Image)
+	base.Image, base.Apply = cmp.Or(t.Image, base.Image), cmp.Or(t.Apply, base.Apply)
 	manner := task.Manner{Mode: t.Mode, Effort: t.Effort}
 	base.Manner = manner.Over(base.Manner)
 	return base, cmp.Or(checkManner(manner), checkGoal(*goal))

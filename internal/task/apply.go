@@ -47,7 +47,7 @@ func (Applied) Type() string { return "applied" }
 
 func (Applied) fold(s *State) {
 	plan, verified := *s.Applying, s.Verified()
-	s.Applying = nil
+	s.Applying, s.toApply = nil, s.toApply && plan.Live
 	if plan.Undo {
 		s.reclaim(s.Applies[len(s.Applies)-1])
 		s.Applies = s.Applies[:len(s.Applies)-1]

@@ -16,3 +16,6 @@ func (Queued) fold(s *State) {
 	s.unblock()
 	s.Status, s.Reason, s.Limit, s.Due, s.held = Paused, "it waits for its turn", "", true, false
 }
+
+// Owed reports whether the task is done, and a server has yet to apply it.
+func (s *State) Owed() bool { return s.toApply && s.Status == Done && len(s.Files.Changes()) > 0 }

@@ -190,9 +190,13 @@ func (f Offline) fold(s *State) {
 // Warned is something that the user should know, and that stops nothing.
 type Warned struct {
 	Text string `json:"text"`
+	// Unapplied says that a server has given up applying the task.
+	Unapplied bool `json:"unapplied,omitempty"`
 }
 
 // Type implements Fact.
 func (Warned) Type() string { return "warned" }
 
-func (f Warned) fold(s *State) { s.Warnings = append(s.Warnings, f.Text) }
+func (f Warned) fold(s *State) {
+	s.Warnings, s.toApply = append(s.Warnings, f.Text), s.toApply && !f.Unapplied
+}

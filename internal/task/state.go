@@ -35,6 +35,7 @@ type State struct {
 	// Due is set on a paused task that a server is to go on with: it is queued, has
 	// new input or has lost its owner. One that a person has paused is held instead.
 	Due, held bool
+	toApply   bool // see Owed
 
 	// LastUpload is the last Uploaded event.
 	LastUpload int64
@@ -219,6 +220,8 @@ type Terms struct {
 	Fallback string `json:"fallback,omitempty"`
 	// Window, if set, stands in for the model's context window.
 	Window int `json:"window,omitempty"`
+	// Apply, if set, says in place of the settings whether a server applies the task when it ends done.
+	Apply *bool `json:"apply,omitempty"`
 	Confines
 	Manner
 }
@@ -243,6 +246,8 @@ func (f Created) fold(s *State) {
 type Resumed struct {
 	// IfDue is set by a server. It then counts for nothing if a pause or a cancel has come first.
 	IfDue bool `json:"if_due,omitempty"`
+	// Apply says that the server will apply the task if this run ends done.
+	Apply bool `json:"apply,omitempty"`
 }
 
 // Type implements Fact.
@@ -253,7 +258,7 @@ func (f Resumed) fold(s *State) {
 		return
 	}
 	s.unblock()
-	s.Due, s.held = false, false
+	s.Due, s.held, s.toApply = false, false, f.Apply
 	s.Status, s.Reason, s.Limit, s.script.last.Failed = Running, "", "", false
 	s.reroute()
 }
@@ -289,5 +294,5 @@ func (f Stopped) fold(s *State) {
 	case f.Status == Done && (len(s.inbox) > 0 || s.tidy), f.Status == NeedsInput && len(s.Requests()) == 0:
 		s.reopen() // input slipped in while the owner was stopping
 	}
-	s.halt, s.attached = "", false
+	s.halt, s.attached, s.toApply = "", false, s.Owed()
 }

@@ -23,7 +23,7 @@ type Summary struct {
 	Usage    Usage     `json:"usage"`
 	// Space is set if the task has a shared room's memory and skills, and not its user's.
 	Space Path `json:"space,omitempty"`
-	// Queued is set while the task waits for a server to go on with it.
+	// Queued is set while the task waits for a server to go on with it or, if it is done, to apply it.
 	Queued bool `json:"queued,omitempty"`
 	// Route is the model of the last request, and Context the size of the next.
 	Route      Route     `json:"route,omitzero"`
@@ -75,7 +75,7 @@ func (s *State) Summary(id string) Summary {
 		ID: id, State: s.Status, Reason: s.Reason, Limit: s.Limit, Verified: s.Verified(),
 		Prompt: s.Prompt, Answer: s.Answer, Project: s.Project, Space: s.Space, Model: s.Model, Sandbox: s.Sandbox, Goal: s.Goal,
 		Created: s.Started, Updated: s.Updated, Seq: s.Seq, Seconds: s.worked.Seconds(), Steps: s.Steps, Usage: s.Usage, Served: s.Served, Screens: s.Screens,
-		Queued: s.Due && s.Parent == "", Route: s.Route, Context: s.Context(), Warnings: s.Warnings,
+		Queued: (s.Due || s.Owed()) && s.Parent == "", Route: s.Route, Context: s.Context(), Warnings: s.Warnings,
 		Todos: append([]Todo{}, s.Todos...), Pending: s.Requests(), Grants: s.Grants, Confines: s.Confines, Manner: s.Manner, Receipt: s.Receipt,
 		ForkedFrom: s.ForkedFrom, Parent: s.Parent, Agent: s.Agent.Name, Children: s.children(), ChildSteps: s.ChildSteps,
 		Unapplied: s.Unapplied(), Changes: Describe(s.Files.Changes()), Applied: []FileChange{},

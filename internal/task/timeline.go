@@ -189,7 +189,7 @@ func (f Rewound) fold(s *State) {
 
 // rest gives a task that nobody has stopped the status that fits it.
 func (s *State) rest(reason string) {
-	switch s.Limit, s.Due = "", false; {
+	switch s.Limit, s.Due, s.toApply = "", false, false; {
 	case s.Pending != nil:
 		s.Status, s.Reason = NeedsInput, s.Pending.Summary
 	case s.complete():

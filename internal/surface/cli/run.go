@@ -69,6 +69,9 @@ func (r *runFlags) register(cmd *cobra.Command) *cobra.Command {
 	cmd.MarkFlagsMutuallyExclusive("verify", "no-verify")
 	_ = cmd.RegisterFlagCompletionFunc("sandbox", cobra.FixedCompletions([]string{"native", belay.Docker, belay.Unsandboxed}, cobra.ShellCompDirectiveNoFileComp))
 	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if f.Changed("apply") && !r.apply { // which a server has to know, if it takes the task over
+			r.Apply = new(false)
+		}
 		if r.noVerify {
 			r.Verify, r.Review = []string{}, append([]string{}, r.Review...)
 		}

@@ -50,6 +50,7 @@ type Desk struct {
 	life       context.Context
 	end        func()
 	workers    sync.WaitGroup
+	chores     map[string]Chore
 	followers  map[string]func(context.Context, *News) error
 	bells      sync.Map // of bell, by kind of entry and by user
 	attendants sync.Map // of the functions that Attend has returned, by user
@@ -67,6 +68,7 @@ func OpenAt(ctx context.Context, site store.Site, dir string, log *slog.Logger) 
 	if d.DB, err = site.Open(ctx, d.file, migrations); err != nil {
 		return nil, err
 	}
+	d.chores = map[string]Chore{"following tasks": d.attend}
 	d.life, d.end = context.WithCancel(context.WithoutCancel(ctx))
 	d.Go("ledger", d.forget)
 	return d, nil
@@ -110,12 +112,17 @@ func (d *Desk) Go(name string, run func(context.Context) error) {
 	d.workers.Go(func() { d.keep(d.life, name, run) })
 }
 
-func (d *Desk) keep(ctx context.Context, name string, run func(context.Context) error) {
+// leads waits until this process does, and reports whether to go on.
+func (d *Desk) leads(ctx context.Context) bool {
 	select {
 	case <-d.leading:
 	case <-ctx.Done():
 	}
-	for failures := 1; ctx.Err() == nil; failures++ {
+	return ctx.Err() == nil
+}
+
+func (d *Desk) keep(ctx context.Context, name string, run func(context.Context) error) {
+	for failures := 1; d.leads(ctx); failures++ {
 		began := time.Now()
 		err := guarded(func() error { return run(ctx) })
 		if err == nil || ctx.Err() != nil {

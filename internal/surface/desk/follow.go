@@ -80,19 +80,6 @@ func (tx *Tx) Unfollow(f Following) error {
 	return err
 }
 
-// Attend follows tasks in a user's home, until leave is called or the desk is closed.
-func (d *Desk) Attend(user string, home *belay.Local) (leave func()) {
-	ctx, cancel := context.WithCancel(d.life)
-	left := make(chan struct{})
-	go func() {
-		defer close(left)
-		d.keep(ctx, "following the tasks of "+user, func(ctx context.Context) error { return d.attend(ctx, user, home) })
-	}()
-	leave = func() { cancel(); <-left }
-	d.attendants.Store(user, leave)
-	return leave
-}
-
 func (d *Desk) attend(ctx context.Context, user string, home *belay.Local) error {
 	watch := home.Watch("")
 	defer watch.Close()
@@ -185,6 +172,8 @@ func gather(ctx context.Context, f Following, home *belay.Local) (n *News, err e
 	if n.Now, err = home.Task(ctx, f.Task); errors.Is(err, belay.ErrNotFound) {
 		n.Gone = true
 		return n, nil
+	} else if n.Now.Queued && n.Now.State == belay.Done { // its end is told together with the apply that is to follow
+		n.Now.Seq = f.After
 	} else if n.Now.Queued {
 		n.Now.State = belay.Running
 	}

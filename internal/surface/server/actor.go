@@ -128,12 +128,15 @@ func (a actor) staging(ctx context.Context, c *Caller, files []desk.File, use fu
 	return use(batch)
 }
 
-func (a actor) Send(ctx context.Context, _, id, text string, files ...desk.File) (belay.Task, error) {
+func (a actor) Send(ctx context.Context, key, id, text string, files ...desk.File) (belay.Task, error) {
+	if got, _ := looking(ctx, a, func(c *Caller) (bool, error) { return c.Client.Got(ctx, id, key) }); got { // so no file is fetched again
+		return a.Task(ctx, id)
+	}
 	return a.act(ctx, "sendMessage", id, func(ctx context.Context, c *Caller) (t belay.Task, err error) {
 		err = a.staging(ctx, c, files, func(batch string) error {
 			paths, err := c.Client.Staged(batch)
 			if err == nil {
-				t, err = c.Client.SendFiles(ctx, id, text, paths)
+				t, err = c.Client.Say(ctx, id, belay.Message{Text: text, Files: paths, Key: key})
 			}
 			return err
 		})
