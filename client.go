@@ -19,6 +19,7 @@ type Client interface {
 	MCPKeeper
 	MemoryKeeper
 	Onlooker
+	ScheduleKeeper
 	Guard
 	Installation
 }
@@ -90,6 +91,17 @@ type MemoryKeeper interface {
 	Proposals() ([]Proposal, error)
 	Accept(ctx context.Context, id string) (Proposal, error)
 	Reject(id string) (Proposal, error)
+}
+
+// ScheduleKeeper looks after the tasks that a server starts by the clock.
+type ScheduleKeeper interface {
+	AddSchedule(ctx context.Context, req ScheduleRequest, w Watcher) (Scheduled, error)
+	Schedules(ctx context.Context) ([]Scheduled, error)
+	Scheduled(ctx context.Context, name string) (Scheduled, error)
+	RunSchedule(ctx context.Context, name string) (Scheduled, error)
+	PauseSchedule(ctx context.Context, name string) (Scheduled, error)
+	ResumeSchedule(ctx context.Context, name string) (Scheduled, error)
+	RemoveSchedule(ctx context.Context, name string) (Scheduled, error)
 }
 
 // Guard keeps what the user has allowed, trusted and entrusted.

@@ -134,8 +134,7 @@ const (
 // has a repository's latest commits: a URL, with #REF at its end if not the
 // default is meant. With public set, that has to be one that anyone can fetch by HTTPS.
 func (c *Local) OwnFolder(ctx context.Context, repository string, public bool) (string, error) {
-	repo := clone.Source{Depth: cloneDepth, Environ: c.engine.Environ, MaxBytes: cloneBytes}
-	repo.URL, repo.Ref, _ = strings.Cut(strings.TrimSpace(repository), "#")
+	repo := c.source(repository)
 	if err := checkRepository(repo, public); err != nil && repository != "" {
 		return "", invalid(err)
 	}
@@ -165,6 +164,12 @@ func folderName(repository string) string {
 	return name
 }
 
+func (c *Local) source(repository string) clone.Source {
+	repo := clone.Source{Depth: cloneDepth, Environ: c.engine.Environ, MaxBytes: cloneBytes}
+	repo.URL, repo.Ref, _ = strings.Cut(strings.TrimSpace(repository), "#")
+	return repo
+}
+
 func checkRepository(repo clone.Source, public bool) error {
 	u, err := url.Parse(repo.URL)
 	if strings.HasPrefix(repo.URL, "git@") {
@@ -186,8 +191,9 @@ func checkRepository(repo clone.Source, public bool) error {
 // DropFolder deletes a folder that OwnFolder has made, or a copy, unless some task works in it.
 func (c *Local) DropFolder(ctx context.Context, dir string) error {
 	users, _, err := c.Page(ctx, Filter{Project: Path(dir)}, 0, maxListed)
+	scheduled, unknown := c.timetable().Uses(ctx, dir)
 	switch {
-	case err != nil || len(users) > 0:
+	case err != nil || unknown != nil || len(users) > 0 || scheduled:
 		return nil //nolint:nilerr // a task that cannot be read may be one of them
 	case c.copies().Holds(dir):
 		return c.copies().Drop(ctx, dir)

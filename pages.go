@@ -24,6 +24,12 @@ func (c *Local) Heads(ctx context.Context, after Position) ([]Position, error) {
 	return heads, err
 }
 
+// Has reports whether a task exists. That costs less than Task.
+func (c *Local) Has(ctx context.Context, id string) bool {
+	_, err := c.journal.Find(ctx, id)
+	return err == nil
+}
+
 // Advancing reports whether some process owns a task, by its whole id. That costs less than Task.
 func (c *Local) Advancing(id string) bool { return c.journal.Owned(id) }
 

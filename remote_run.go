@@ -33,6 +33,16 @@ type wireTerms struct {
 	Batch   string `json:"uploads,omitempty"`
 }
 
+func wired(t Terms) (body wireTerms) {
+	if body.Terms = t; t.MaxTime != 0 {
+		body.Time = t.MaxTime.String()
+	}
+	if t.CPUTime != 0 {
+		body.Compute = t.CPUTime.String()
+	}
+	return body
+}
+
 // wire sends the uploads of some terms, and gives their full paths the copy's root.
 func (r *Remote) wire(ctx context.Context, t Terms, s sent, w Watcher) (body wireTerms, err error) {
 	if sum := t.MaxCost + t.CPUs; math.IsNaN(sum) || math.IsInf(sum, 0) { // JSON cannot say those
@@ -49,12 +59,7 @@ func (r *Remote) wire(ctx context.Context, t Terms, s sent, w Watcher) (body wir
 	if len(t.Env)+len(t.Forward) > 0 {
 		w.warn("--env and --forward name the server's variables and ports, and not this machine's")
 	}
-	if body.Terms = t; t.MaxTime != 0 {
-		body.Time = t.MaxTime.String()
-	}
-	if t.CPUTime != 0 {
-		body.Compute = t.CPUTime.String()
-	}
+	body = wired(t)
 	if body.Batch, err = r.link.Upload(ctx, t.Uploads); !errors.Is(err, ErrUnreached) {
 		err = invalid(err)
 	}

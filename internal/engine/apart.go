@@ -39,7 +39,7 @@ func (st *stage) specApart() (backend sandbox.Backend, spec sandbox.Spec, err er
 		spec = forBrowser(s.engine.spec(s.ID, s.State))
 		if backend, err = s.engine.Backend(s.State.Sandbox); err != nil {
 			return
-		} else if err = s.engine.checkTerms(s.State.Terms); st.confined {
+		} else if err = s.engine.CheckTerms(s.State.Terms); st.confined {
 			spec.Ports = []int{ProxyPort}
 		} else if err == nil {
 			err = s.connect(&spec, backend)

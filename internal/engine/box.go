@@ -85,7 +85,7 @@ func (e *Engine) Private() (names []string) {
 // prepare completes a spec with what takes a look at the project and the settings.
 func (s *Session) prepare(spec sandbox.Spec) (sandbox.Backend, sandbox.Spec, error) {
 	backend, err := s.engine.Backend(s.State.Sandbox)
-	if err = cmp.Or(err, s.engine.checkTerms(s.State.Terms), s.engine.Tenancy.checkProject(s.State.Project)); err != nil {
+	if err = cmp.Or(err, s.engine.CheckTerms(s.State.Terms), s.engine.Tenancy.checkProject(s.State.Project)); err != nil {
 		return nil, spec, err
 	}
 	if spec.Withheld = s.ws.Withheld; spec.Project != s.ws.Path {

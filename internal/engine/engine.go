@@ -140,7 +140,7 @@ func (e *Engine) Create(ctx context.Context, charter task.Charter, role string, 
 	if tree.Within(data, string(charter.Project)) {
 		return nil, fmt.Errorf("Belay's data, %s, lies inside the project; set BELAY_HOME to a folder outside it", e.Home.Data) //nolint:staticcheck // a name
 	}
-	if err := cmp.Or(e.checkTerms(charter.Terms), e.checkProfile(charter.Profile, "")); err != nil {
+	if err := cmp.Or(e.CheckTerms(charter.Terms), e.checkProfile(charter.Profile, "")); err != nil {
 		return nil, err
 	}
 	return e.reserve(ctx, nil, func(s *Session) error {
@@ -253,7 +253,7 @@ func (s *Session) open(ctx context.Context) error {
 // Amend changes the task's terms, and adds uploads.
 func (s *Session) Amend(ctx context.Context, terms task.Terms, uploads []string) error {
 	before, terms := s.State.Terms, s.redactTerms(terms)
-	if err := cmp.Or(s.engine.checkTerms(terms), s.engine.checkProfile(terms.Profile, before.Profile), s.checkCheckers(terms.Goal)); err != nil {
+	if err := cmp.Or(s.engine.CheckTerms(terms), s.engine.checkProfile(terms.Profile, before.Profile), s.checkCheckers(terms.Goal)); err != nil {
 		return err
 	}
 	names, err := s.ws.Upload(uploads)

@@ -40,8 +40,8 @@ func forbidden(format string, args ...any) error {
 	return fmt.Errorf("%w %s", config.ErrPolicy, fmt.Sprintf(format, args...))
 }
 
-// checkTerms refuses those that reach beyond the fence.
-func (e *Engine) checkTerms(terms task.Terms) error {
+// CheckTerms refuses those that reach beyond the fence.
+func (e *Engine) CheckTerms(terms task.Terms) error {
 	if e.Tenancy == nil {
 		return nil
 	}

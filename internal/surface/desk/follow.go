@@ -1,6 +1,7 @@
 package desk
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -84,8 +85,12 @@ func (d *Desk) attend(ctx context.Context, user string, home *belay.Local) error
 	watch := home.Watch("")
 	defer watch.Close()
 	for failures := 0; ; {
-		stirred, _ := watch.News()
-		if err := d.survey(ctx, user, home, stirred); err != nil {
+		var err error
+		stirred, unknown := watch.News()
+		if unknown { // at the start, and when another process has removed a task
+			stirred, err = d.removed(ctx, user, home)
+		}
+		if err = cmp.Or(err, d.survey(ctx, user, home, stirred)); err != nil {
 			return err
 		}
 		moved, err := Query(ctx, d.DB, func(f *Following) []any { return []any{&f.User, &f.Task, &f.Kind, &f.Data, &f.After} },
@@ -110,6 +115,12 @@ func (d *Desk) attend(ctx context.Context, user string, home *belay.Local) error
 			return nil
 		}
 	}
+}
+
+// removed returns the followed tasks that no longer exist, which no event tells of. It reads none of the others.
+func (d *Desk) removed(ctx context.Context, user string, home *belay.Local) ([]string, error) {
+	ids, err := Query(ctx, d.DB, func(id *string) []any { return []any{id} }, `SELECT task FROM follows WHERE user_id = $1`, user)
+	return slices.DeleteFunc(ids, func(id string) bool { return home.Has(ctx, id) }), err
 }
 
 // survey marks the followed tasks that have moved since the user's cursor, and those that have stirred with no event.

@@ -58,6 +58,7 @@ func classify(err error) *Problem {
 		code   string
 	}{
 		{belay.ErrNotFound, http.StatusNotFound, "not_found"},
+		{belay.ErrNoSchedule, http.StatusNotFound, "not_found"},
 		{belay.ErrNoSecret, http.StatusNotFound, "not_found"},
 		{belay.ErrNoProfile, http.StatusNotFound, "not_found"},
 		{belay.ErrService, http.StatusBadGateway, "service"},

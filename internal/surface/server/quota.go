@@ -20,7 +20,7 @@ import (
 // storing lists the routes that a user may not call once their disk is full. Their tasks stop by themselves.
 var storing = []string{
 	"POST " + prefix + "/tasks", "POST " + prefix + "/tasks/{id}/fork", "PUT " + prefix + "/uploads/{batch}", "POST " + prefix + "/skills/plans",
-	"POST " + prefix + "/scripts/{name}",
+	"POST " + prefix + "/scripts/{name}", "POST " + prefix + "/schedules",
 }
 
 func (s *Server) meter(user string) func(task, model string, used belay.Usage) {

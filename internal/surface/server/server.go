@@ -82,6 +82,7 @@ func (s *Server) routes() {
 	s.terminalRoutes()
 	s.actionRoutes()
 	s.portRoutes()
+	s.scheduleRoutes()
 	s.deliveryRoutes()
 	s.operationRoutes()
 	s.mux.HandleFunc("/", s.fallback)

@@ -1,0 +1,133 @@
+// Package schedule starts the runs of a server's schedules, as their users, and has the results delivered.
+//
+// A run is first recorded in its user's home, then accepted by the desk, and then started, each under
+// the same key. So whichever of those a crash cuts off is done again, and makes no second task.
+package schedule
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/belay/belay"
+	"github.com/belay/belay/internal/surface/desk"
+)
+
+const kind = "schedule"
+
+// Courier takes results to chat channels.
+type Courier interface {
+	// Space refuses a channel that a user is not entitled to. It returns the space that
+	// its tasks work in, so that the user's own memory does not reach a shared room.
+	Space(ctx context.Context, user, to string) (string, error)
+	// Report announces a task there, and follows it. Tell only says something.
+	Report(tx *desk.Tx, key, user, to, title, task string) error
+	Tell(tx *desk.Tx, key, user, to, text string) error
+}
+
+type runner struct {
+	*desk.Desk
+	courier Courier
+}
+
+// Staff has a desk run the schedules of all its homes.
+func Staff(d *desk.Desk, courier Courier) {
+	r := runner{d, courier}
+	d.InEachHome("the schedules", r.watch)
+	desk.Handle(d, kind, r.start)
+}
+
+// watch asks the wall clock each second, since a timer would sleep on through a suspended machine's night.
+func (r runner) watch(ctx context.Context, user string, home *belay.Local) error {
+	for tick := time.Tick(time.Second); ; {
+		due, err := home.DueRuns(ctx, time.Now())
+		for _, run := range due {
+			key := fmt.Sprint("schedule ", run.Schedule, " ", run.Number)
+			_, failed := r.Accept(ctx, desk.Entry{Kind: kind, Key: key, Lane: "schedule " + run.Schedule, User: user, Body: run})
+			err = errors.Join(err, failed)
+		}
+		if err != nil {
+			return err
+		}
+		select {
+		case <-tick:
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}
+
+func (r runner) start(ctx context.Context, a *desk.Attempt, run belay.DueRun) error {
+	// Look fails only for a user who is disabled. Their run waits, as their schedules do.
+	var home *belay.Local
+	if err := r.As(a.User, kind).Look(ctx, func(c *belay.Local) error { home = c; return nil }); err != nil {
+		return errors.New(err.Error())
+	}
+	s, err := home.Scheduled(ctx, run.Schedule)
+	if errors.Is(err, belay.ErrNoSchedule) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	i := slices.IndexFunc(s.Runs, func(known belay.ScheduledRun) bool { return known.Number == run.Number })
+	if i < 0 {
+		return nil
+	}
+	var (
+		space  string
+		barred error
+	)
+	if s.To != "" {
+		if space, barred = r.courier.Space(ctx, a.User, s.To); barred != nil && !desk.IsRefusal(barred) {
+			return barred
+		}
+	}
+	id, failure := s.Runs[i].Task, s.Runs[i].Error
+	if s.Runs[i].Unstarted() {
+		if err = barred; err == nil {
+			id, err = r.submit(ctx, a, home, s, space)
+		}
+		if desk.IsRefusal(err) || err != nil && a.Tries >= mostTries && !a.Unsure {
+			failure = err.Error()
+		} else if err != nil {
+			return err
+		}
+		if err := home.StartedRun(ctx, run, id, failure); err != nil {
+			return err
+		}
+	}
+	if s.To != "" && barred == nil {
+		a.Then(func(tx *desk.Tx) error {
+			if id == "" {
+				return r.courier.Tell(tx, a.Key, a.User, s.To, fmt.Sprintf("The schedule %s could not start: %s", s.Name, failure))
+			}
+			return r.courier.Report(tx, a.Key, a.User, s.To, "Schedule "+s.Name, id)
+		})
+	}
+	if a.Receipt = id; id == "" {
+		return desk.Refuse(fmt.Errorf("%s did not start; `belay schedule show %[1]s` says why", s.Name))
+	}
+	return nil
+}
+
+// mostTries is when a run is given up, for a fault that might have passed, so that its user hears of it.
+const mostTries = 10
+
+func (r runner) submit(ctx context.Context, a *desk.Attempt, home *belay.Local, s belay.Scheduled, space string) (id string, err error) {
+	req := desk.Request{Prompt: s.Prompt, Dir: string(s.Dir), Repository: s.Repository, Agent: s.Agent, Space: space}
+	if req.Terms, err = s.RunTerms(); err != nil {
+		return "", desk.Refuse(err)
+	}
+	for _, name := range s.Files {
+		req.Files = append(req.Files, desk.File{Name: name, Open: func(ctx context.Context) (io.ReadCloser, error) {
+			data, err := home.ScheduledFile(ctx, s, name)
+			return io.NopCloser(bytes.NewReader(data)), err
+		}})
+	}
+	t, err := r.As(a.User, "schedule "+s.Name).Start(ctx, a.Key, req)
+	return t.ID, err
+}
