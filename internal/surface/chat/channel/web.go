@@ -52,6 +52,8 @@ func OutcomeOf(err error) (Outcome, time.Duration) {
 type Web struct {
 	Service string
 	Secrets []string
+	// Agent is the User-Agent, for a service that insists on one of its own form.
+	Agent string
 }
 
 // Fail makes an error. It wraps none, since those would still have the secrets.
@@ -127,6 +129,9 @@ func (w Web) Do(ctx context.Context, method, address, authorization string, body
 	}
 	if authorization != "" {
 		req.Header.Set("Authorization", authorization)
+	}
+	if w.Agent != "" {
+		req.Header.Set("User-Agent", w.Agent)
 	}
 	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	r, err := client.Do(req)
