@@ -8,7 +8,7 @@ GUESTS = internal/sandbox/docker/guests
 NPM ?= $(shell command -v npm)
 
 .PHONY: build guests test test-docker on-engine on-podman bench-docker test-race test-code test-toolchains test-keyring test-collections test-model test-skills test-mcp test-oidc soak bench lint cross
-.PHONY: workbench workbench-types lint-workbench test-workbench bench-workbench test-remote test-views test-acp
+.PHONY: workbench workbench-types lint-workbench test-workbench bench-workbench test-remote test-views test-tui test-acp
 
 # A program for Linux is its own guest. Any other carries Linux guests along, and so does one with TAGS=guests.
 build: $(if $(filter linux,$(shell go env GOOS)),$(filter guests,$(TAGS)),guests) $(if $(NPM),workbench)
@@ -105,6 +105,10 @@ test-views: workbench/node_modules/.package-lock.json
 test-acp: workbench/node_modules/.package-lock.json
 	go build -trimpath -o bin/ ./cmd/belay
 	cd workbench && npm run -s test-acp
+
+# Needs tmux and curl.
+test-tui:
+	go test -count=1 -parallel 4 -tags tmux ./test/tui
 
 # Needs node and npm.
 test-mcp:

@@ -75,9 +75,13 @@ func (a *app) root() *cobra.Command {
 		Short: "Give an AI agent a task, leave, and come back to a verified result",
 		Long: `Give an AI agent a task, leave, and come back to a verified result.
 
+With no command, Belay opens its terminal UI in this folder.
 The agent works in a sandbox, on a copy of your files. They change only when you apply.
 Wherever a command takes an ID, a unique prefix of it or "last" will do.`,
-		Example: `  belay run "make the failing test pass" --verify 'go test ./...' --protect '*_test.go'
+		Example: `  belay
+  belay "explain this project" --mode plan
+  belay --continue
+  belay run "make the failing test pass" --verify 'go test ./...' --protect '*_test.go'
   belay diff last
   belay apply last`,
 		Version: version(), SilenceErrors: true, SilenceUsage: true,
@@ -107,7 +111,7 @@ Wherever a command takes an ID, a unique prefix of it or "last" will do.`,
 			root.AddCommand(a.enlist(cmd))
 		}
 	}
-	return root
+	return a.interactive(root)
 }
 
 // enlist gives a command and those below it what all have in common.

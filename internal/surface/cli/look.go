@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/belay/belay"
+	"github.com/belay/belay/internal/surface/words"
 )
 
 func (a *app) ls() *cobra.Command {
@@ -155,20 +156,7 @@ func (s *screen) patch(text string) {
 	if text == "" {
 		s.line("The task has no unapplied changes.")
 	}
-	header, binary := false, false
-	for line := range strings.Lines(text) {
-		code := map[byte]string{'+': green, '-': red, '@': cyan}[line[0]]
-		switch {
-		case strings.HasPrefix(line, "diff --git "):
-			header, binary = true, false
-		case binary:
-			continue
-		case line[0] == '@':
-			header = false
-		}
-		if header {
-			code, binary = bold, line == "GIT binary patch\n"
-		}
-		s.line("%s", style(code, strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")))
+	for code, line := range words.Patch(text) {
+		s.line("%s", style(code, line))
 	}
 }

@@ -88,14 +88,6 @@ func (s *screen) field(label string, lines []string, limit int) {
 	}
 }
 
-// raised gives the flag that at least doubles the limit that a task has reached.
-func raised(t belay.Task) string {
-	b := t.Goal.Budget
-	return fmt.Sprintf(" --max-%s %v", t.Limit, map[string]any{
-		"steps": 2 * (t.Steps + t.ChildSteps), "time": 2 * b.Time, "tokens": 2 * max(b.Tokens, t.Usage.Tokens()), "cost": 2 * b.Cost,
-	}[t.Limit])
-}
-
 // next says what to type now.
 func (s *screen) next(t belay.Task) {
 	var commands []string
@@ -126,7 +118,7 @@ func (s *screen) next(t belay.Task) {
 			add("belay deny ID " + p.ID + " && belay resume ID")
 		}
 	case t.State == belay.BudgetExhausted:
-		add("belay resume ID" + raised(t))
+		add("belay resume ID" + words.Raised(t))
 	case t.State == belay.Blocked, t.State == belay.Paused, t.State == belay.Done && !t.Verified && t.Goal.Checked():
 		add("belay resume ID")
 	}

@@ -115,3 +115,11 @@ func Outcome(c task.Check) string {
 	}
 	return Verifier(c) + map[bool]string{true: " (passed)", false: " (failed)"}[c.Exit == 0]
 }
+
+// Raised gives the flag that at least doubles the limit that a task has reached.
+func Raised(t belay.Task) string {
+	b := t.Goal.Budget
+	return fmt.Sprintf(" --max-%s %v", t.Limit, map[string]any{
+		"steps": 2 * (t.Steps + t.ChildSteps), "time": 2 * b.Time, "tokens": 2 * max(b.Tokens, t.Usage.Tokens()), "cost": 2 * b.Cost,
+	}[t.Limit])
+}
