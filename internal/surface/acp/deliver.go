@@ -14,7 +14,7 @@ import (
 
 // offerPlan asks whether to carry out the plan that a task has answered with.
 func (t *turn) offerPlan(ctx context.Context, now belay.Task) error {
-	mode := t.offer(ctx, "Carry out this plan", "switch_mode", now.Answer,
+	mode := t.offer(ctx, "Carry out this plan", "switch_mode", notes(now.Answer),
 		option{string(belay.Normal), "Go ahead", "allow_once"},
 		option{string(belay.Live), "Go ahead, and apply live", "allow_always"},
 		option{string(belay.Plan), "Keep planning", "reject_once"})
@@ -35,7 +35,7 @@ func (t *turn) offerChanges(ctx context.Context, now belay.Task) error {
 	} else if t.current().Mode != belay.Live && !t.client.Settings(ctx, now).Apply {
 		patch, err := t.patch(ctx)
 		title := "Apply " + words.Count(len(words.ChangeLines(now.Changes, "")), "file") + " (" + words.Verdict(now) + ")"
-		if err != nil || t.offer(ctx, title, "edit", patch, option{"apply", "Apply", "allow_once"}, option{"keep", "Not now", "reject_once"}) != "apply" {
+		if err != nil || t.offer(ctx, title, "edit", notes(patch), option{"apply", "Apply", "allow_once"}, option{"keep", "Not now", "reject_once"}) != "apply" {
 			return err
 		}
 		// A yes is for the changes that were shown.
@@ -78,7 +78,7 @@ func (t *turn) apply(ctx context.Context, opts belay.ApplyOptions) error {
 		t.say("%s\n\n`/continue` has the task mend that, and `/apply unverified` applies it as it is.", plain(err.Error()))
 	case errors.Is(err, belay.ErrNeedsConsent):
 		yes, no := option{"apply", "Apply these too", "allow_once"}, option{"keep", "Apply nothing", "reject_once"}
-		if opts.Consent = t.offer(ctx, "Some changes need your yes", "edit", listing(words.NeedingConsent(d)), yes, no) == yes.ID; opts.Consent {
+		if opts.Consent = t.offer(ctx, "Some changes need your yes", "edit", notes(listing(words.NeedingConsent(d))), yes, no) == yes.ID; opts.Consent {
 			return t.apply(ctx, opts)
 		}
 	case err != nil:

@@ -41,3 +41,5 @@ func listing(lines []string) string { return verbatim("", strings.Join(lines, "\
 
 // note is Markdown as the content of a tool call.
 func note(markdown string) object { return object{"type": "content", "content": textBlock(markdown)} }
+
+func notes(markdown string) []object { return []object{note(markdown)} }

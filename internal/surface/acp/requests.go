@@ -83,7 +83,13 @@ func (t *turn) permission(ctx context.Context, p belay.Pending) (answered bool, 
 	if p.Act != nil && !strings.Contains(whole, p.Act.Detail) {
 		whole += "\n" + p.Act.Detail
 	}
-	answer := t.offer(ctx, words.Brief(p.Summary, 200), "other", fenced("", words.Defuse(whole)), options...)
+	content := notes(fenced("", words.Defuse(whole)))
+	if p.Picture != nil {
+		if data, err := t.client.Screenshot(ctx, t.taskID(), p.Picture.Blob); err == nil { // the words say it too
+			content = append(content, object{"type": "content", "content": object{"type": "image", "mimeType": p.Picture.MediaType, "data": data}})
+		}
+	}
+	answer := t.offer(ctx, words.Brief(p.Summary, 200), "other", content, options...)
 	if answer == "" {
 		return false, nil
 	}
@@ -103,10 +109,10 @@ type option struct {
 }
 
 // offer has the user choose. It returns "" if they have not, or the context has ended first.
-func (s *session) offer(ctx context.Context, title, kind, markdown string, options ...option) string {
+func (s *session) offer(ctx context.Context, title, kind string, content []object, options ...option) string {
 	id := rand.Text()
 	call := func() object {
-		return object{"toolCallId": id, "title": title, "kind": kind, "status": "pending", "content": []object{note(markdown)}}
+		return object{"toolCallId": id, "title": title, "kind": kind, "status": "pending", "content": content}
 	}
 	s.locked(func() { s.emit("tool_call", call()) })
 	var result struct {

@@ -103,7 +103,9 @@ func (t *turn) start(ctx context.Context, m belay.Message) (belay.Task, error) {
 	show := w.Event
 	w.Event = func(id string, e belay.Event) { show(id, e); made() }
 	terms := belay.Terms{Mode: to.Mode, Effort: to.Effort, Model: to.Model, Verify: t.verify, Uploads: m.Files}
-	return t.client.Run(ctx, belay.Request{Prompt: m.Text, Dir: t.cwd, Key: t.id, Terms: terms}, w)
+	now, err := t.client.Run(ctx, belay.Request{Prompt: m.Text, Dir: t.cwd, Key: t.id, Terms: terms}, w)
+	t.locked(func() { t.task = cmp.Or(t.task, now.ID) }) // a server may be lost before the first event
+	return now, err
 }
 
 func (t *turn) resume(ctx context.Context, terms belay.Terms) error {

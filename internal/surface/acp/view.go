@@ -240,5 +240,8 @@ func question(f belay.Asked) string {
 	for i, option := range f.Options {
 		text += fmt.Sprintf("\n%d. %s", i+1, option)
 	}
+	if f.Screen != "" {
+		text += "\nYou can take the " + f.Screen + " over in the workbench, which `belay serve` starts."
+	}
 	return strings.TrimSpace(text)
 }

@@ -60,6 +60,7 @@ func TestANewSessionCatchesUp(t *testing.T) {
 		s.Say(saying{From: "bob", Group: true, Thread: place.Thread, Text: fmt.Sprint(i)})
 	}
 	s.Say(saying{From: "ada", Text: "in private"})
+	s.Read(func() { s.Skew = time.Minute })
 	b.Listen()
 	b.Hears("in private")
 	b.Hears("in the group")
@@ -68,8 +69,13 @@ func TestANewSessionCatchesUp(t *testing.T) {
 			t.Fatalf("got %+v", m)
 		}
 	}
-	s.Say(saying{From: "ada", Text: "after"})
-	b.Hears("after")
+	b.Hears(fmt.Sprint(many - 1))
+
+	s.EndSession()
+	s.Order(9, false)
+	s.Until(t.Context(), func() bool { return s.Starts == 997 })
+	s.Say(saying{From: "ada", Text: "and nothing again"})
+	b.Hears("and nothing again")
 }
 
 func TestHeartbeats(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"math/rand/v2"
+	"net/http"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -76,9 +77,14 @@ func (l *listener) address(ctx context.Context) (string, error) {
 			ResetAfter int64 `json:"reset_after"`
 		} `json:"session_start_limit"`
 	}
-	if err := l.get(ctx, "/gateway/bot", &gateway); err != nil {
+	ctx, cancel := context.WithTimeout(ctx, channel.Patience)
+	defer cancel()
+	header, err := l.call(ctx, http.MethodGet, "/gateway/bot", channel.Body{}, &gateway)
+	if err != nil {
 		return "", err
-	} else if gateway.Starts.Remaining <= spareStarts {
+	}
+	now, _ := http.ParseTime(header.Get("Date")) // without it, the cursor only moves later
+	if l.began = snowflakeAt(now); gateway.Starts.Remaining <= spareStarts {
 		e := l.web.Fail(channel.Later, "the bot has nearly used up today's connections; does another program use its token?")
 		e.Wait = time.Duration(gateway.Starts.ResetAfter) * time.Millisecond
 		return "", e

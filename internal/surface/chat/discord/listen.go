@@ -75,7 +75,7 @@ func (r room) place() channel.Place {
 
 // cursor is where a new session catches up from.
 type cursor struct {
-	// After is the last message that the gateway has delivered.
+	// After is an id up to which all messages have been taken.
 	After uint64 `json:"after,string"`
 	// Private has the rooms of the last to write privately, since a bot cannot list those.
 	Private []string `json:"private,omitempty"`
@@ -93,8 +93,11 @@ type listener struct {
 	inbox   channel.Inbox
 	session *session
 	cursor  cursor
+	last    *message // that was taken
 	rooms   map[string]room
 	roles   map[string]string // the bot's own, by guild
+	// began is a moment just before the session, by Discord's clock.
+	began uint64
 	// announced is set once the inbox has been told the bot's name.
 	announced bool
 }
@@ -137,7 +140,8 @@ func closedToUs(err error) error {
 	return err
 }
 
-// catchUp reads what was said while there was no session. It goes room by room, and so leaves the cursor where it is.
+// catchUp reads what was said while there was no session. It goes room by room, so
+// the cursor can move only at the end: with the last message, given once more.
 func (l *listener) catchUp(ctx context.Context) error {
 	if l.cursor.After == 0 {
 		return nil
@@ -158,6 +162,7 @@ func (l *listener) catchUp(ctx context.Context) error {
 			}
 		}
 	}
+	l.last = nil
 	for _, id := range behind {
 		var taking error
 		err := l.history(ctx, id, after, func(m message) error { taking = l.hear(ctx, m, 0); return taking })
@@ -165,7 +170,10 @@ func (l *listener) catchUp(ctx context.Context) error {
 			return err
 		}
 	}
-	return nil
+	if l.last == nil {
+		return nil
+	}
+	return l.hear(ctx, *l.last, l.began)
 }
 
 // hear takes a person's message, and moves the cursor on to the given id.
@@ -199,7 +207,7 @@ func (l *listener) hear(ctx context.Context, m message, upTo uint64) error {
 	in.Cursor = string(encoded)
 	err := l.inbox.Take(ctx, in)
 	if err == nil {
-		l.cursor = next
+		l.cursor, l.last = next, &m
 	}
 	return err
 }
