@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/belay/belay"
+	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/surface/account"
 	"github.com/belay/belay/internal/surface/desk"
 )
@@ -30,7 +31,7 @@ func TestAnActorIsHeldToWhatTheAPIHoldsItsUserTo(t *testing.T) {
 		}
 	}
 	s := &Server{log: slog.New(slog.DiscardHandler), homes: map[string]*Home{}, meters: newMeters()}
-	s.opts.Belay = belay.Options{Home: t.TempDir(), Environ: []string{"HOME=" + t.TempDir(), "BELAY_MODEL=anthropic/claude-sonnet-4-5"}} // with no key, so tasks stop at once
+	s.opts.Belay = belay.Options{Site: store.Local{}, Home: t.TempDir(), Environ: []string{"HOME=" + t.TempDir(), "BELAY_MODEL=anthropic/claude-sonnet-4-5"}} // with no key, so tasks stop at once
 	check(s.openTeam(ctx))
 	var err error
 	s.desk, err = desk.Open(ctx, s.team.dir, s.log)
