@@ -110,6 +110,11 @@ test-acp: workbench/node_modules/.package-lock.json
 test-tui:
 	go test -count=1 -parallel 4 -tags tmux ./test/tui
 
+# Needs Debian's xvfb, dbus-daemon, at-spi2-core, python3-gi, gir1.2-gtk-3.0 and openbox.
+.PHONY: test-computer
+test-computer:
+	go test -count=1 -parallel 4 -tags computer ./internal/computer ./test/computer
+
 # Needs node and npm.
 test-mcp:
 	test/mcp/reference

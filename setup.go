@@ -105,10 +105,13 @@ func (c *Local) Doctor(ctx context.Context, dir string) (findings []Finding) {
 	if e.Settings.Sandbox == Unsandboxed {
 		detail += ", unsandboxed"
 	}
-	enforcement, err := e.Probe(ctx, e.Settings.Sandbox)
+	probed, err := e.Probe(ctx, e.Settings.Sandbox)
 	find("sandbox", detail, err)
-	for _, line := range enforcement {
+	for _, line := range probed.Enforcement {
 		find("limit", line, nil)
+	}
+	if err == nil {
+		find("desktop", probed.Desktop, nil)
 	}
 
 	ref := e.Settings.Model

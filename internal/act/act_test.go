@@ -85,7 +85,9 @@ func TestLimits(t *testing.T) {
 			[]Action{{Kind: Click, Point: right}, {Kind: Drag, Point: left, To: right}, {Kind: Key}, {Kind: Script}}},
 		{"field:e-mail address",
 			[]Action{{Kind: Type, Target: email}, {Kind: Click, Target: Target{Role: "button"}}},
-			[]Action{{Kind: Type}, {Kind: Key, Target: Target{Role: "textbox"}}, {Kind: Click, Target: Target{Role: "checkbox"}}, {Kind: Script}, {Kind: Call}}},
+			[]Action{{Kind: Type}, {Kind: Key, Target: Target{Role: "textbox"}}, {Kind: Click, Target: Target{Role: "checkbox"}}, {Kind: Script}, {Kind: Call},
+				{Kind: Drag, Target: email, Drop: Target{Role: "textbox"}}, {Kind: Drag, Target: Target{Role: "textbox"}, Drop: email},
+				{Kind: Scroll, Surface: Computer, Target: Target{Role: "slider"}}}},
 	} {
 		l, err := ParseLimits([]string{c.rule})
 		if err != nil {

@@ -40,6 +40,8 @@ type Action struct {
 	Window, Program string
 	// Onto, for a drag, has the title and the class of the window where it ends.
 	Onto []string
+	// Drop is the element where a drag ends.
+	Drop Target
 	// Host is set if the window is on the user's own desktop, and not in the sandbox.
 	Host bool
 	// Point is where the pointer acts, and To where a drag ends.

@@ -93,7 +93,8 @@ func (l Limits) Check(a Action) error {
 		return fmt.Errorf("it is not in one of the windows that are allowed, %q", l.Windows)
 	case l.Regions != nil && !l.inRegion(a):
 		return errors.New("it is not in one of the regions that are allowed")
-	case l.Fields != nil && a.edits() && !Matches(l.Fields, a.Target.Label, a.Target.Field):
+	case l.Fields != nil && a.edits() && !Matches(l.Fields, a.Target.Label, a.Target.Field),
+		l.Fields != nil && a.Drop.takesText() && !Matches(l.Fields, a.Drop.Label, a.Drop.Field):
 		return fmt.Errorf("it is not in one of the fields that are allowed, %q", l.Fields)
 	}
 	return nil
@@ -127,8 +128,12 @@ func (a Action) edits() bool {
 		return true
 	case Key:
 		return a.Target.takesText() || a.Target.isChoice() || a.Target.Role == ""
+	case Drag: // which moves text that is selected
+		return a.Target.takesText() || a.Target.isChoice()
+	case Scroll: // a desktop's wheel turns these
+		return a.Surface == Computer && slices.Contains([]string{"combobox", "spinbutton", "slider"}, a.Target.Role)
 	}
-	return (a.Kind == Click || a.Kind == Drag) && a.Target.isChoice()
+	return a.Kind == Click && a.Target.isChoice()
 }
 
 func (t Target) takesText() bool {

@@ -92,7 +92,7 @@ func (s Settings) ForTenant(owner Settings, c Ceiling) Settings {
 		Goal: s.Goal, Model: s.Model, Fallback: s.Fallback, Recall: s.Recall, MCP: Servers{},
 		Transcribe: Transcribe{Provider: s.Transcribe.Provider, Model: s.Transcribe.Model},
 
-		Image: owner.Image, Runtime: owner.Runtime, Search: owner.Search, Subagents: owner.Subagents, Retention: owner.Retention,
+		Image: owner.Image, Runtime: owner.Runtime, Search: owner.Search, Subagents: owner.Subagents, Retention: owner.Retention, Display: owner.Display,
 		BackgroundAfter: owner.BackgroundAfter, VerifyTimeout: owner.VerifyTimeout, Lease: owner.Lease, BrowserLease: owner.BrowserLease,
 		Access: Access{Hooks: c.Hooks.Hooks()},
 	}

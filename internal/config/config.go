@@ -62,6 +62,7 @@ type Settings struct {
 	Search     Search        `yaml:"search,omitempty"`
 	Transcribe Transcribe    `yaml:"transcribe,omitempty"`
 	Previews   Previews      `yaml:"previews,omitempty"`
+	Display    Display       `yaml:"display,omitempty"`
 	Subagents  Subagents     `yaml:"subagents,omitempty"`
 	Access     Access        `yaml:",inline"`
 	Models     Models        `yaml:",inline"`
@@ -158,7 +159,7 @@ func (s Settings) check() error {
 		return errors.New("a limit cannot be negative")
 	}
 	_, err := act.ParseLimits(s.Only)
-	err = errors.Join(err, s.Search.check(), s.Transcribe.check(), s.Previews.check())
+	err = errors.Join(err, s.Search.check(), s.Transcribe.check(), s.Previews.check(), s.Display.check())
 	for _, dir := range s.Mounts {
 		if !filepath.IsAbs(dir) && !strings.HasPrefix(dir, "~/") {
 			err = fmt.Errorf("the mount %q has to begin with / or ~/", dir)

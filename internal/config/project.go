@@ -17,6 +17,8 @@ import (
 	"syscall"
 
 	"github.com/goccy/go-yaml"
+
+	"github.com/belay/belay/internal/policy"
 )
 
 // ProjectFile is where a project keeps its settings.
@@ -89,6 +91,8 @@ func (s Settings) With(p Project, trusted bool, inForce Limits, getenv func(stri
 				(*list)[i].Host = false
 			}
 		}
+		// Only the user grants windows of their own desktop.
+		theirs.Access.Allow = slices.DeleteFunc(slices.Clone(theirs.Access.Allow), func(rule string) bool { return policy.Windows([]string{rule}) != nil })
 		theirs.Transcribe = Transcribe{}
 		theirs.Previews, theirs.Only = Previews{}, nil
 		theirs.Model, theirs.Retention = cmp.Or(getenv("BELAY_MODEL"), theirs.Model), 0

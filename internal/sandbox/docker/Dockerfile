@@ -7,6 +7,7 @@ RUN apt-get update \
       build-essential ca-certificates curl file git jq less procps ripgrep unzip xz-utils zip \
       python3 python3-pip python3-venv python-is-python3 \
       chromium fonts-liberation fonts-noto-cjk fonts-noto-color-emoji \
+      xvfb dbus-daemon at-spi2-core \
  && rm -rf /var/lib/apt/lists/*
 
 # Chromium cannot nest its own sandbox in a container. And each of its calls home
