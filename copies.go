@@ -33,14 +33,27 @@ func (c *Local) copies() copies.Store {
 // Copies is the folder that the copies of other machines' folders lie in.
 func (c *Local) Copies() string { return string(c.copies()) }
 
+// Fetch brings this machine up to date on the copy or the own folder that a path lies in, if other machines share those.
+func (c *Local) Fetch(ctx context.Context, path string) error { return c.engine.PullProject(ctx, path) }
+
+// share is Fetch for a task that is about to be made, in an own folder that other machines may not have yet.
+func (c *Local) share(ctx context.Context, dir string) error {
+	if c.engine.Depot != nil && c.isOwn(dir) {
+		return c.engine.EditProject(ctx, dir, func() error { return nil })
+	}
+	return c.Fetch(ctx, dir)
+}
+
 // CopiesSize is how many bytes they take.
 func (c *Local) CopiesSize() int64 { return c.copies().Size() }
 
 // SurveyCopy writes what a part of a copy holds. The copy need not exist.
-func (c *Local) SurveyCopy(key, name string, part CopyPart, to io.Writer) error {
+func (c *Local) SurveyCopy(ctx context.Context, key, name string, part CopyPart, to io.Writer) error {
 	at, err := c.copies().At(key, name)
 	if err != nil {
 		return invalid(err)
+	} else if err := c.Fetch(ctx, at.Path); err != nil {
+		return err
 	}
 	return at.Survey(part, to)
 }
@@ -50,7 +63,7 @@ func (c *Local) SurveyCopy(key, name string, part CopyPart, to io.Writer) error 
 func (c *Local) UpdateCopy(ctx context.Context, key, name string, part CopyPart, differences io.Reader, limit int64) (Path, error) {
 	at, err := c.copies().At(key, name)
 	if err == nil {
-		err = at.Take(ctx, part, differences, limit)
+		err = c.engine.EditProject(ctx, at.Path, func() error { return at.Take(ctx, part, differences, limit) })
 	}
 	if errors.Is(err, copies.ErrRefused) {
 		return "", invalid(err)

@@ -19,3 +19,6 @@ func (c counted) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Box, err
 	}
 	return box, err
 }
+
+// Roams is that of the back end.
+func (c counted) Roams() bool { return sandbox.Roams(c.Backend) }

@@ -59,7 +59,7 @@ func viewing[T any](ctx context.Context, c *Local, id string, do func(workspace.
 	if err != nil {
 		return none, err
 	}
-	ws, err := c.engine.Workspace(id, state)
+	ws, err := c.engine.Workspace(ctx, id, state)
 	if err != nil {
 		return none, invalid(err)
 	}

@@ -192,13 +192,14 @@ func checkRepository(repo clone.Source, public bool) error {
 func (c *Local) DropFolder(ctx context.Context, dir string) error {
 	users, _, err := c.Page(ctx, Filter{Project: Path(dir)}, 0, maxListed)
 	scheduled, unknown := c.timetable().Uses(ctx, dir)
+	d, shared := c.engine.Shared(dir)
 	switch {
 	case err != nil || unknown != nil || len(users) > 0 || scheduled:
 		return nil //nolint:nilerr // a task that cannot be read may be one of them
 	case c.copies().Holds(dir):
-		return c.copies().Drop(ctx, dir)
+		return errors.Join(d.Forget(ctx, shared.Dir), c.copies().Drop(ctx, dir))
 	case !c.isOwn(dir):
 		return nil
 	}
-	return tree.RemoveAll(dir)
+	return errors.Join(d.Forget(ctx, shared.Dir), tree.RemoveAll(dir))
 }

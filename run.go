@@ -84,6 +84,9 @@ func (c *Local) create(ctx context.Context, req Request, w Watcher, adjust func(
 	if err := checkText("prompt", req.Prompt); err != nil {
 		return nil, err
 	}
+	if err := c.share(ctx, req.Dir); err != nil {
+		return nil, err
+	}
 	root, dir, err := project.Locate(cmp.Or(req.Dir, "."))
 	if c.isOwn(req.Dir) { // whatever repository the data lie in
 		root, dir = req.Dir, "."

@@ -1,6 +1,7 @@
 package belay
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/belay/belay/internal/depot"
 	"github.com/belay/belay/internal/engine"
 	"github.com/belay/belay/internal/tree"
 )
@@ -33,7 +35,7 @@ func (c *Local) StagedSize() (size int64) {
 	for _, b := range batches {
 		dir := filepath.Join(c.staging(), b.Name())
 		if info, err := b.Info(); err == nil && time.Since(info.ModTime()) > stagedFor {
-			_ = tree.RemoveAll(dir) // or it is counted
+			_, _ = c.engine.Depot.Forget(context.Background(), dir), tree.RemoveAll(dir) // or it is counted
 		}
 		_ = filepath.WalkDir(dir, func(_ string, e fs.DirEntry, err error) error {
 			if err == nil {
@@ -69,10 +71,12 @@ func (c *Local) Stage(batch, name string, content io.Reader) error {
 		return engine.Explain(err)
 	}
 	file := filepath.Join(dir, filepath.FromSlash(name))
-	if os.MkdirAll(filepath.Dir(file), 0o755) != nil || os.Rename(part.Name(), file) != nil {
-		return invalid(fmt.Errorf("cannot store %.200q: its name is too long, or is both a file's and a folder's", name))
-	}
-	return nil
+	return c.engine.Depot.Edit(context.Background(), depot.Folder{Dir: dir}, func() error {
+		if os.MkdirAll(filepath.Dir(file), 0o755) != nil || os.Rename(part.Name(), file) != nil {
+			return invalid(fmt.Errorf("cannot store %.200q: its name is too long, or is both a file's and a folder's", name))
+		}
+		return nil
+	})
 }
 
 // Staged returns the files and folders of a batch, for Terms.Uploads. The batch "" has none.
@@ -81,6 +85,9 @@ func (c *Local) Staged(batch string) (paths []string, err error) {
 		return nil, nil
 	}
 	dir, err := c.batch(batch)
+	if err == nil {
+		err = c.engine.Depot.Pull(context.Background(), depot.Folder{Dir: dir})
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -100,5 +107,5 @@ func (c *Local) Unstage(batch string) error {
 	if err != nil {
 		return err
 	}
-	return tree.RemoveAll(dir)
+	return errors.Join(c.engine.Depot.Forget(context.Background(), dir), tree.RemoveAll(dir))
 }

@@ -19,7 +19,6 @@ import (
 
 	"github.com/belay/belay/internal/blob"
 	"github.com/belay/belay/internal/store"
-	"github.com/belay/belay/internal/tree"
 )
 
 //go:embed migrations
@@ -112,8 +111,9 @@ func (d *Depot) Edit(ctx context.Context, f Folder, change func() error) error {
 	return err
 }
 
-// Drop deletes a folder everywhere. Other machines lose their copies when they next pull.
-func (d *Depot) Drop(ctx context.Context, dir string) error {
+// Forget deletes what is stored of a folder. This machine's copy is the caller's
+// to delete, and other machines lose theirs when they next pull.
+func (d *Depot) Forget(ctx context.Context, dir string) error {
 	if d == nil {
 		return nil
 	}
@@ -121,7 +121,7 @@ func (d *Depot) Drop(ctx context.Context, dir string) error {
 	if _, err := d.db.ExecContext(ctx, `DELETE FROM folders WHERE name = $1`, c.name); err != nil {
 		return err
 	}
-	return errors.Join(d.bucket.Delete(ctx, c.note("objects")), tree.RemoveAll(dir), os.RemoveAll(c.notes))
+	return errors.Join(d.bucket.Delete(ctx, c.note("objects")), os.RemoveAll(c.notes))
 }
 
 // ErrOvertaken says that another process has changed a folder under an edit that had stalled.

@@ -111,7 +111,7 @@ func TestNoEditIsLostOrHalfDone(t *testing.T) {
 	if check(t, a.Pull(ctx, f)); sh(f.Dir, "ls; cat n; wc -l < log") != "log\nn\n20\n20\n" {
 		t.Errorf("got %s", sh(f.Dir, "ls; cat n; wc -l < log"))
 	}
-	check(t, errors.Join(b.Drop(ctx, b.folder("count").Dir), a.Pull(ctx, f)))
+	check(t, errors.Join(b.Forget(ctx, b.folder("count").Dir), a.Pull(ctx, f)))
 	if _, err := os.Stat(f.Dir); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("a dropped folder gives %v", err)
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/guest"
+	"github.com/belay/belay/internal/journal"
 	"github.com/belay/belay/internal/task"
 )
 
@@ -25,7 +26,9 @@ func (s *Session) Advance(ctx context.Context) error {
 		if err := s.proceed(ctx); err != nil {
 			s.leaveStages(task.Blocked)
 			s.closeBox() // it may hold changes that no snapshot has
-			if err := s.AppendDurably(ctx, task.Stopped{Status: task.Blocked, Reason: s.redact(Explain(err).Error())}); err != nil {
+			if errors.Is(err, journal.ErrDeposed) {
+				return err
+			} else if err := s.AppendDurably(ctx, task.Stopped{Status: task.Blocked, Reason: s.redact(Explain(err).Error())}); err != nil {
 				return Explain(err)
 			}
 		}
@@ -44,6 +47,13 @@ func (s *Session) proceed(ctx context.Context) error {
 			interrupt()
 		}
 	}(s.State.Seq)
+	go func(lost <-chan struct{}) {
+		select {
+		case <-lost:
+			interrupt()
+		case <-work.Done():
+		}
+	}(s.Lost())
 
 	for s.State.Status == task.Running {
 		if work.Err() != nil {
@@ -67,6 +77,11 @@ func (s *Session) proceed(ctx context.Context) error {
 
 // noticeHalt folds the request that interrupted the work, or makes it if that was Ctrl-C.
 func (s *Session) noticeHalt(ctx context.Context) error {
+	select {
+	case <-s.Lost():
+		return journal.ErrDeposed
+	default:
+	}
 	if err := s.CatchUp(ctx); err != nil || s.State.Halting() || ctx.Err() == nil {
 		return err
 	}
@@ -106,7 +121,9 @@ func (s *Session) perform(ctx context.Context, action task.Action) (err error) {
 	if s.box != nil && (s.box.lost.Load() || s.strayed != nil) { // between two calls, so there is nothing to salvage
 		s.closeBox()
 	}
-	s.noticeUploads()
+	if err := s.noticeUploads(ctx); err != nil {
+		return err
+	}
 	if choose, ok := action.(task.Choose); ok {
 		return s.choose(ctx, choose)
 	} else if s.box == nil && s.needsBox(action) {

@@ -130,7 +130,12 @@ func (s *Session) apply(ctx context.Context, opts ApplyOptions, carryOut carrier
 }
 
 func (s *Session) takeTurn(ctx context.Context) (done func(), err error) {
-	done, err = workspace.TakeTurn(ctx, s.engine.Home.Data, s.ws.Path)
+	done, err = workspace.TakeTurn(ctx, s.engine.Journal.Site(), s.engine.Home.Data, s.ws.Path)
+	if err == nil {
+		if err = s.engine.PullProject(ctx, s.ws.Path); err != nil {
+			done()
+		}
+	}
 	return done, Explain(err)
 }
 
@@ -209,7 +214,7 @@ func (s *Session) deliver(ctx context.Context, plan task.Applying) error {
 	if err := s.AppendDurably(ctx, plan); err != nil {
 		return Explain(err)
 	}
-	err := s.ws.Perform(ctx, plan)
+	err := s.engine.EditProject(ctx, s.ws.Path, func() error { return s.ws.Perform(ctx, plan) })
 	if err == nil {
 		err = s.AppendDurably(ctx, task.Applied{})
 	}
@@ -223,7 +228,7 @@ func (s *Session) deliver(ctx context.Context, plan task.Applying) error {
 }
 
 func (s *Session) rollBack(ctx context.Context) error {
-	if err := s.ws.RollBack(ctx, *s.State.Applying); err != nil {
+	if err := s.engine.EditProject(ctx, s.ws.Path, func() error { return s.ws.RollBack(ctx, *s.State.Applying) }); err != nil {
 		return fmt.Errorf("take back an unfinished apply: %w", err)
 	}
 	return s.AppendDurably(ctx, task.RolledBack{})

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/belay/belay/internal/guest"
+	"github.com/belay/belay/internal/journal"
 	"github.com/belay/belay/internal/mcp"
 	"github.com/belay/belay/internal/prompt"
 	"github.com/belay/belay/internal/sandbox"
@@ -46,7 +47,7 @@ type box struct {
 // spec describes the task's own sandbox.
 func (s *Session) spec() sandbox.Spec {
 	spec := s.engine.spec(s.ID, s.State)
-	spec.Skills = s.shelf().dir
+	spec.Skills, spec.Epoch = s.shelf().dir, s.Epoch
 	return spec
 }
 
@@ -116,6 +117,9 @@ func (s *Session) start(ctx context.Context, spec sandbox.Spec, lease time.Durat
 
 func (s *Session) launch(ctx context.Context, b *box, spec sandbox.Spec, lease time.Duration, fill func(context.Context, *guest.Client) error) error {
 	backend, spec, err := s.prepare(spec)
+	if err == nil && sandbox.Roams(backend) { // starting one ends the last, which may be a new owner's
+		err = s.Confirm(ctx)
+	}
 	if err == nil {
 		err = s.connect(&spec, backend)
 	}
@@ -147,7 +151,7 @@ func (s *Session) launch(ctx context.Context, b *box, spec sandbox.Spec, lease t
 		if err := errors.Join(fill(ctx, b.Guest()), group.Wait()); err != nil {
 			return err
 		}
-		_, err = b.Guest().Claim(ctx, guest.Claim{Lease: lease})
+		_, err = b.Guest().Claim(ctx, guest.Claim{Lease: lease, Epoch: spec.Epoch})
 		return err
 	})
 	time.AfterFunc(headStart, func() { _ = b.filled() })
@@ -160,8 +164,11 @@ func (s *Session) restoring(changes []task.Change) func(context.Context, *guest.
 }
 
 func (s *Session) close(b *box) {
-	servers := b.servers
+	servers, roams := b.servers, s.roams()
 	s.waiting(func() {
+		if roams && errors.Is(s.Confirm(context.Background()), journal.ErrDeposed) {
+			_ = b.Guest().Close() // it is the new owner's, and the back end sees that from this
+		}
 		if servers != nil {
 			servers.Close()
 		}
@@ -200,6 +207,9 @@ func (s *Session) beginTurn(ctx context.Context) error {
 		facts = append(facts, task.Noted{Text: goal, Aside: true})
 	}
 	if len(conflicts) > 0 {
+		if err := s.engine.Depot.Edit(ctx, s.engine.belongings(s.ID), func() error { return nil }); err != nil { // for what was set aside
+			return err
+		}
 		var paths []task.Path
 		for _, c := range conflicts {
 			paths = append(paths, c.Path)

@@ -165,7 +165,7 @@ func (s *Session) makeChild(ctx context.Context, key string, brief task.Brief, r
 	s.waiting(func() {
 		c, err = s.engine.reserve(ctx, s, func(c *Session) error {
 			c.State.Charter = charter
-			if err := c.openWorkspace(); err != nil {
+			if err := c.openWorkspace(ctx); err != nil {
 				return err
 			}
 			facts := []task.Fact{task.Created{Charter: charter, Agent: c.cast(role)}, inherited}

@@ -86,6 +86,8 @@ type Session struct {
 	strayed  []task.Path // what the sandbox has that plan mode has kept out of the snapshot
 	offered  int64       // the last Changed event that a live apply has tried to deliver
 	uploaded int64       // the last Uploaded event that was noticed
+	// stranded is set if the sandbox that a crash has left is on another machine.
+	stranded bool
 	// previewing is set if the sandbox is only looked at, so that nobody is asked anything.
 	previewing bool
 	// stages has the browser and the desktop, once they are named. awaited is the last request that a desktop has waited for.
@@ -120,7 +122,8 @@ func (e *Engine) reserve(ctx context.Context, parent *Session, begin func(*Sessi
 	s := e.session(owner, parent)
 	if err := begin(s); err != nil {
 		s.Close()
-		return nil, errors.Join(Explain(err), e.Journal.Delete(context.WithoutCancel(ctx), s.ID, func() error { return nil }))
+		ctx = context.WithoutCancel(ctx)
+		return nil, errors.Join(Explain(err), e.Journal.Delete(ctx, s.ID, func() error { return e.Depot.Forget(ctx, e.Journal.Dir(s.ID)) }))
 	}
 	return s, nil
 }
@@ -146,10 +149,10 @@ func (e *Engine) Create(ctx context.Context, charter task.Charter, role string, 
 	return e.reserve(ctx, nil, func(s *Session) error {
 		charter.Prompt, charter.Terms = s.redact(charter.Prompt), s.redactTerms(charter.Terms)
 		s.State.Charter = charter
-		if err := s.openWorkspace(); err != nil {
+		if err := s.openWorkspace(ctx); err != nil {
 			return err
 		}
-		names, err := s.ws.Upload(uploads)
+		names, err := e.upload(ctx, s.ID, s.ws, uploads)
 		var definition agent.Definition
 		if role != "" && err == nil {
 			definition, err = s.roster().Get(role)
@@ -229,7 +232,7 @@ func Independent(id string, state *task.State) error {
 }
 
 func (s *Session) open(ctx context.Context) error {
-	err := s.openWorkspace()
+	err := s.openWorkspace(ctx)
 	if err != nil {
 		return err
 	}
@@ -238,7 +241,7 @@ func (s *Session) open(ctx context.Context) error {
 		s.engine = s.engine.For(trust)
 		s.redact = s.engine.Redactor()
 	}
-	if s.State.Applying != nil {
+	if err = s.arrive(ctx); err == nil && s.State.Applying != nil {
 		err = s.rollBack(ctx)
 	}
 	if err == nil && s.State.OutputsStale {
@@ -256,7 +259,7 @@ func (s *Session) Amend(ctx context.Context, terms task.Terms, uploads []string)
 	if err := cmp.Or(s.engine.CheckTerms(terms), s.engine.checkProfile(terms.Profile, before.Profile), s.checkCheckers(terms.Goal)); err != nil {
 		return err
 	}
-	names, err := s.ws.Upload(uploads)
+	names, err := s.engine.upload(ctx, s.ID, s.ws, uploads)
 	if err == nil && terms.Sandbox != before.Sandbox {
 		err = s.Collect(ctx)
 	}
@@ -279,14 +282,16 @@ func (s *Session) Amend(ctx context.Context, terms task.Terms, uploads []string)
 	return Explain(err)
 }
 
-func (s *Session) openWorkspace() (err error) {
-	s.ws, err = s.engine.Workspace(s.ID, s.State)
+func (s *Session) openWorkspace(ctx context.Context) (err error) {
+	s.ws, err = s.engine.Workspace(ctx, s.ID, s.State)
 	return err
 }
 
 // Workspace opens a task's.
-func (e *Engine) Workspace(id string, state *task.State) (*workspace.Workspace, error) {
+func (e *Engine) Workspace(ctx context.Context, id string, state *task.State) (*workspace.Workspace, error) {
 	if err := e.Tenancy.checkProject(state.Project); err != nil {
+		return nil, err
+	} else if err := e.pull(ctx, id, state.Store(id), string(state.Project)); err != nil {
 		return nil, err
 	}
 	return workspace.Open(state.Project, state.Dir, e.Journal.Dir(id), e.Journal.Blobs(state.Store(id)))

@@ -40,9 +40,14 @@ type standing struct {
 	Snapshot string
 }
 
-func (e *Engine) offerFile(id string) string { return filepath.Join(e.Journal.Dir(id), "offer.json") }
+const offerName = "offer.json"
 
-func (e *Engine) standing(id, key string) (o standing, err error) {
+func (e *Engine) offerFile(id string) string { return filepath.Join(e.Journal.Dir(id), offerName) }
+
+func (e *Engine) standing(ctx context.Context, id, key string) (o standing, err error) {
+	if err := e.Depot.Pull(ctx, e.belongings(id)); err != nil {
+		return o, err
+	}
 	data, err := os.ReadFile(e.offerFile(id))
 	if err == nil {
 		err = json.Unmarshal(data, &o)
@@ -56,10 +61,12 @@ func (e *Engine) standing(id, key string) (o standing, err error) {
 // Offer does all that Apply does, or with undo set Unapply, short of writing and committing.
 func (s *Session) Offer(ctx context.Context, opts ApplyOptions, undo bool) (o Offer, err error) {
 	o = Offer{Message: s.commitMessage(), Dir: s.State.Dir, Applies: len(s.State.Applies)}
-	stand := func(_ context.Context, plan task.Applying) error {
+	stand := func(ctx context.Context, plan task.Applying) error {
 		o.Key, o.Steps = rand.Text(), plan.Steps
-		return Explain(secret.Rewrite(s.engine.offerFile(s.ID), func() ([]byte, error) {
-			return json.Marshal(standing{o.Key, plan, s.State.Seq, s.State.Digest()})
+		return Explain(s.engine.Depot.Edit(ctx, s.engine.belongings(s.ID), func() error {
+			return secret.Rewrite(s.engine.offerFile(s.ID), func() ([]byte, error) {
+				return json.Marshal(standing{o.Key, plan, s.State.Seq, s.State.Digest()})
+			})
 		}))
 	}
 	if !undo {
@@ -87,7 +94,7 @@ func (s *Session) Offer(ctx context.Context, opts ApplyOptions, undo bool) (o Of
 
 // Offered writes the new files of an offer as a tar archive, each under its digest.
 func (e *Engine) Offered(ctx context.Context, id string, state *task.State, key string, to io.Writer) error {
-	o, err := e.standing(id, key)
+	o, err := e.standing(ctx, id, key)
 	if err != nil {
 		return err
 	}
@@ -113,7 +120,7 @@ func (e *Engine) Offered(ctx context.Context, id string, state *task.State, key 
 
 // Taken reports whether an offer has been recorded.
 func (e *Engine) Taken(ctx context.Context, id, key string) (bool, error) {
-	o, err := e.standing(id, key)
+	o, err := e.standing(ctx, id, key)
 	if err != nil {
 		return false, err
 	}
@@ -132,7 +139,7 @@ func (s *Session) Record(ctx context.Context, key string, commit *task.Commit) e
 	if taken, err := s.engine.Taken(ctx, s.ID, key); taken || err != nil {
 		return err
 	}
-	o, err := s.engine.standing(s.ID, key)
+	o, err := s.engine.standing(ctx, s.ID, key)
 	if err != nil {
 		return err
 	} else if o.Snapshot != s.State.Digest() || s.State.Crashed {
@@ -140,7 +147,7 @@ func (s *Session) Record(ctx context.Context, key string, commit *task.Commit) e
 	}
 	// The next turn may begin in a page, with nobody to bring the copy up to date.
 	if o.Plan.Commit = commit; o.Plan.WritesFiles() {
-		if err := s.ws.Follow(ctx, o.Plan.Steps); err != nil {
+		if err := s.engine.EditProject(ctx, s.ws.Path, func() error { return s.ws.Follow(ctx, o.Plan.Steps) }); err != nil {
 			return Explain(err)
 		}
 	}

@@ -62,7 +62,7 @@ func (s *Session) reattach(ctx context.Context) bool {
 	if err != nil {
 		return false
 	}
-	claim := guest.Claim{Lease: s.engine.Settings.Lease, Committed: s.State.LastChange}
+	claim := guest.Claim{Lease: s.engine.Settings.Lease, Committed: s.State.LastChange, Epoch: s.Epoch}
 	if usable, err := attached.Guest().Claim(context.WithoutCancel(ctx), claim); err != nil || !usable {
 		_ = attached.Stop() // its files can still be salvaged
 		return false
@@ -86,7 +86,7 @@ func (s *Session) salvage(ctx context.Context, why string, matches bool) error {
 	)
 	remains.Printed, remains.Kept = backend.Remains(s.spec(), s.State.Key(call.ID))
 	remains.Printed = s.redact(remains.Printed)
-	if matches {
+	if matches && !s.stranded {
 		if changed, err = s.scanRemains(ctx); errors.Is(err, guest.ErrLost) {
 			changed = task.Changed{}
 		} else if err != nil {
@@ -122,7 +122,7 @@ func (e *Engine) Evict(ctx context.Context, id string) error {
 
 // Discard is Evict for a task that is about to be deleted.
 func (e *Engine) Discard(ctx context.Context, id string) error {
-	return errors.Join(e.Evict(ctx, id), e.eachSandbox(ctx, id, sandbox.Backend.Discard))
+	return errors.Join(e.Evict(ctx, id), e.Depot.Forget(ctx, e.Journal.Dir(id)), e.eachSandbox(ctx, id, sandbox.Backend.Discard))
 }
 
 func (e *Engine) eachSandbox(ctx context.Context, root string, do func(sandbox.Backend, context.Context, sandbox.Spec) error) error {

@@ -52,7 +52,11 @@ func (e *Engine) Fork(ctx context.Context, from string, source *task.State, at t
 	}
 	return e.reserve(ctx, nil, func(s *Session) error {
 		theirs, ours := e.spec(from, source), e.spec(s.ID, source)
-		if err := errors.Join(backend.Clone(theirs, ours), workspace.CopyPath(ours.Uploads, theirs.Uploads)); err != nil {
+		if err := e.pull(ctx, from, from, string(source.Project)); err != nil {
+			return err
+		}
+		uploads := func() error { return workspace.CopyPath(ours.Uploads, theirs.Uploads) }
+		if err := errors.Join(backend.Clone(theirs, ours), e.Depot.Edit(ctx, e.belongings(s.ID), uploads)); err != nil {
 			return err
 		}
 		// Ignored files and the terms are not rewound, so the fork has them as they are now.

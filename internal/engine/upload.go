@@ -13,12 +13,12 @@ func (e *Engine) Upload(ctx context.Context, id string, state *task.State, paths
 	if err != nil {
 		return err
 	}
-	ws, err := e.Workspace(id, state)
+	ws, err := e.Workspace(ctx, id, state)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = ws.Close() }()
-	names, err := ws.Upload(paths)
+	names, err := e.upload(ctx, id, ws, paths)
 	var images []task.Image
 	if err == nil {
 		images, err = ws.Pictures(ctx, names)
@@ -39,8 +39,10 @@ func (s *Session) showPictures(ctx context.Context, uploads []string) error {
 }
 
 // noticeUploads has a sandbox start again that began before the last upload, since no back end is sure to show it.
-func (s *Session) noticeUploads() {
-	if s.uploaded != s.State.LastUpload {
-		s.uploaded, s.outdated = s.State.LastUpload, s.outdated || s.box != nil || s.State.Crashed
+func (s *Session) noticeUploads(ctx context.Context) error {
+	if s.uploaded == s.State.LastUpload {
+		return nil
 	}
+	s.uploaded, s.outdated = s.State.LastUpload, s.outdated || s.box != nil || s.State.Crashed
+	return s.engine.Depot.Pull(ctx, s.engine.belongings(s.ID))
 }

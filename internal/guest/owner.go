@@ -19,6 +19,8 @@ type Claim struct {
 	// Committed is the position in the journal of the last snapshot. If the
 	// guest's last scan did not get that far, the next one reports it again.
 	Committed int64 `json:"committed,omitempty"`
+	// Epoch orders the owners of a cluster. One that a later one has replaced is refused.
+	Epoch int64 `json:"epoch,omitempty"`
 }
 
 type claimed struct {
@@ -33,6 +35,7 @@ type ownership struct {
 
 	mu      sync.Mutex
 	owner   *yamux.Session
+	epoch   int64
 	changed chan struct{} // closed when there is a new owner
 }
 
@@ -41,9 +44,13 @@ func newOwnership() *ownership {
 	return &ownership{end: cancel, over: ctx.Done(), changed: make(chan struct{})}
 }
 
-func (o *ownership) claim(mux *yamux.Session, lease time.Duration) {
+func (o *ownership) claim(mux *yamux.Session, c Claim) bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	if c.Epoch < o.epoch {
+		return false
+	}
+	o.epoch = c.Epoch
 	close(o.changed)
 	old, changed := o.owner, make(chan struct{})
 	if o.owner, o.changed = mux, changed; old != nil && old != mux {
@@ -53,12 +60,13 @@ func (o *ownership) claim(mux *yamux.Session, lease time.Duration) {
 		<-mux.CloseChan()
 		select {
 		case <-changed:
-		case <-time.After(lease):
+		case <-time.After(c.Lease):
 			if !closed(changed) {
 				o.end()
 			}
 		}
 	}()
+	return true
 }
 
 func (o *ownership) current() (owner *yamux.Session, changed <-chan struct{}) {

@@ -162,7 +162,9 @@ func (s *Server) serve(connected context.Context, mux *yamux.Session, stream io.
 func (s *Server) handle(connected context.Context, mux *yamux.Session, w *wire, req request) error {
 	switch {
 	case req.Claim != nil:
-		s.ownership.claim(mux, req.Claim.Lease)
+		if !s.ownership.claim(mux, *req.Claim) {
+			return mux.Close()
+		}
 		return w.send(claimed{protocol, s.tracker.fallBack(req.Claim.Committed)})
 	case req.Quit:
 		defer s.ownership.end()

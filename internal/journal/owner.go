@@ -85,7 +85,7 @@ func (j *Journal) claim(ctx context.Context, id string) (*Owner, error) {
 	return o, nil
 }
 
-// fence shuts earlier owners out, and leaves a mark by which the next one on this machine knows whether another came between.
+// fence shuts earlier owners out. A mark in the task's folder tells whether the last of them was on this machine.
 func (o *Owner) fence(ctx context.Context) error {
 	if o.Epoch == 0 {
 		return nil
@@ -94,10 +94,30 @@ func (o *Owner) fence(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	file := filepath.Join(o.j.Dir(o.ID), "epoch")
-	mark, _ := os.ReadFile(file)
-	o.Moved = before != 0 && string(mark) != fmt.Sprint(before)
-	return os.WriteFile(file, fmt.Append(nil, o.Epoch), 0o600)
+	mark, _ := os.ReadFile(o.markFile())
+	if o.Moved = before != 0 && string(mark) != fmt.Sprint(before); o.Moved {
+		return nil
+	}
+	return o.Arrived()
+}
+
+func (o *Owner) markFile() string { return filepath.Join(o.j.Dir(o.ID), "epoch") }
+
+// Arrived says that this machine's files of a task that had moved are up to date.
+func (o *Owner) Arrived() error { return os.WriteFile(o.markFile(), fmt.Append(nil, o.Epoch), 0o600) }
+
+// Confirm fails with ErrDeposed if another process has taken the task over.
+func (o *Owner) Confirm(ctx context.Context) error {
+	if o.Epoch == 0 {
+		return nil
+	}
+	var later bool
+	err := o.j.db.QueryRowContext(context.WithoutCancel(ctx),
+		`SELECT NOT EXISTS (SELECT FROM heads JOIN tasks ON task = key WHERE id = $1 AND epoch = $2)`, o.ID, o.Epoch).Scan(&later)
+	if later {
+		return ErrDeposed
+	}
+	return err
 }
 
 // Lost is closed when another process turns out to have taken the task over.

@@ -22,6 +22,7 @@ import (
 	"github.com/belay/belay/internal/guest"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/secret"
+	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/task"
 	"github.com/belay/belay/internal/tree"
 	"github.com/belay/belay/internal/workspace"
@@ -123,7 +124,7 @@ func Sends(ctx context.Context, root, dir string) bool {
 
 // takeTurn waits for any apply to a project, and settles those that were cut short.
 func (l *Link) takeTurn(ctx context.Context, root string) (done func(), err error) {
-	if done, err = workspace.TakeTurn(ctx, l.Data, root); err == nil {
+	if done, err = workspace.TakeTurn(ctx, store.Local{}, l.Data, root); err == nil {
 		if err = l.settleAll(ctx, root); err != nil {
 			done()
 		}

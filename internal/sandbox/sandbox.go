@@ -38,6 +38,13 @@ type Backend interface {
 	Clone(from, to Spec) error
 }
 
+// Roams reports whether a back end's guests run apart from the machine that has started
+// them, so that any other can dial them and take them over.
+func Roams(b Backend) bool {
+	r, ok := b.(interface{ Roams() bool })
+	return ok && r.Roams()
+}
+
 // Box is a running sandbox.
 type Box interface {
 	Guest() *guest.Client
@@ -62,6 +69,8 @@ type Box interface {
 type Spec struct {
 	// Dir belongs to the sandbox, and holds what outlasts its guest.
 	Dir string
+	// Epoch is that of the task's owner, or 0. A back end that roams leaves the guest of a later one alone.
+	Epoch int64
 	// Project is the user's folder, which the sandbox never changes. WorkDir
 	// is the working folder, relative to it.
 	Project, WorkDir string

@@ -59,6 +59,8 @@ type Rig struct {
 	Dir string
 	// Env is their whole environment. Of two entries with one name the later counts.
 	Env []string
+	// Disk is the data folder of one of several machines.
+	Disk string
 
 	remote remote
 }
@@ -225,6 +227,7 @@ func (r *Rig) Command(program string, args ...string) *Process {
 func (r *Rig) command(program string, args ...string) *Process {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	r.T.Cleanup(cancel)
+	program, args = r.onDisk(program, args)
 	p := &Process{Cmd: exec.CommandContext(ctx, program, args...), r: r}
 	p.Dir, p.Env, p.Stdout, p.Stderr, p.WaitDelay = r.Dir, slices.Clone(r.Env), &p.stdout, &p.stderr, time.Second
 	return p

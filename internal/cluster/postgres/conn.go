@@ -19,13 +19,14 @@ const patience = 5 * time.Minute
 
 // connect returns a view of one schema. It keeps no connection, so that any number share a pool.
 func (s *Site) connect(pool *pgxpool.Pool, schema string) *sql.DB {
-	db := sql.OpenDB(connector{stdlib.GetPoolConnector(pool), s, schema})
+	db := sql.OpenDB(connector{stdlib.GetPoolConnector(pool), pool, s, schema})
 	db.SetMaxIdleConns(0)
 	return db
 }
 
 type connector struct {
 	driver.Connector
+	pool   *pgxpool.Pool
 	site   *Site
 	schema string
 }
@@ -49,7 +50,7 @@ func (c connector) try(ctx context.Context) (*conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	conn := &conn{lent: lent.(*stdlib.Conn), pool: c}
+	conn := &conn{lent: lent.(*stdlib.Conn), from: c}
 	if memo := conn.Conn().PgConn().CustomData(); memo["schema"] != c.schema {
 		delete(memo, "schema")
 		if _, err := conn.Conn().Exec(ctx, `SET search_path = "`+c.schema+`"`); err != nil {
@@ -66,7 +67,7 @@ type lent = *stdlib.Conn
 // conn repeats what is safe to, if its connection breaks. Any other statement then fails with store.ErrUnavailable.
 type conn struct {
 	lent
-	pool connector
+	from connector
 }
 
 func (c *conn) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
@@ -115,7 +116,8 @@ func persist[T any](ctx context.Context, c *conn, repeatable bool, do func() (T,
 			return result, c.explain(err)
 		}
 		_ = c.Close()
-		fresh, err := c.pool.Connect(ctx)
+		c.from.pool.Reset() // the others have most likely broken too
+		fresh, err := c.from.Connect(ctx)
 		if err != nil {
 			return result, err
 		}

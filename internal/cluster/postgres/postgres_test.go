@@ -70,6 +70,7 @@ func TestAStalledOwnerCannotAppend(t *testing.T) {
 	if stalled.Release(); !a.Owned(heir.ID) {
 		t.Error("the old owner has released the new one's lock")
 	}
+	must(0, heir.Arrived())
 	heir.Release()
 	if again := must(b.Own(ctx, heir.ID)); again.Moved {
 		t.Error("a task that stayed counts as moved")

@@ -117,6 +117,17 @@ func claim(f *Fixture) {
 	f.Prints("ls", "file")
 }
 
+func epochs(f *Fixture) {
+	f.claim(guest.Claim{Lease: patience, Epoch: 1})
+	f.takeOver(guest.Claim{Lease: patience, Epoch: 3})
+	stale, err := f.backend.Dial(f.Spec)
+	f.Check(err)
+	_, err = stale.Claim(f.ctx, guest.Claim{Epoch: 2})
+	equal(f, errors.Is(err, guest.ErrLost), true)
+	_, err = f.guest().Run(f.ctx, guest.Run{Command: "true"})
+	f.Check(err)
+}
+
 func lease(f *Fixture) {
 	line := f.lifeline()
 	f.orphan(line.hold)

@@ -44,6 +44,7 @@ func Run(t *testing.T, backend sandbox.Backend) {
 
 		"keyed request": keyedRequest,
 		"claim":         claim,
+		"epochs":        epochs,
 		"lease":         lease,
 		"evict":         evict,
 	}.run(t, backend)

@@ -125,7 +125,9 @@ func (s *Server) admit(r *http.Request, scope Scope) (*Caller, error) {
 
 // project returns the folder to work in, if the caller may use all of its project.
 func (c *Caller) project(dir string) (string, error) {
-	if c.User == Owner {
+	if err := c.Client.Fetch(context.Background(), dir); err != nil {
+		return "", err
+	} else if c.User == Owner {
 		return belay.Confine(dir, nil)
 	}
 	return belay.Confine(dir, append([]string{c.Client.Copies()}, c.Folders...))

@@ -55,8 +55,8 @@ func zipped(w http.ResponseWriter, mediaType string, write func(io.Writer) error
 	return err
 }
 
-func surveyCopy(w http.ResponseWriter, _ *http.Request, c *Caller, in *CopyName) error {
-	return zipped(w, mirrorType, func(to io.Writer) error { return c.Client.SurveyCopy(in.Key, in.Name, in.Part, to) })
+func surveyCopy(w http.ResponseWriter, r *http.Request, c *Caller, in *CopyName) error {
+	return zipped(w, mirrorType, func(to io.Writer) error { return c.Client.SurveyCopy(r.Context(), in.Key, in.Name, in.Part, to) })
 }
 
 // Copied says where a copy lies.

@@ -1,0 +1,90 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/belay/belay/internal/depot"
+	"github.com/belay/belay/internal/sandbox"
+	"github.com/belay/belay/internal/tree"
+	"github.com/belay/belay/internal/workspace"
+)
+
+// This file is what lets a task go on on another machine. With no depot, none of it does anything.
+
+// Shared returns the folder that holds a path of a project, and the depot if that lies in the data folder.
+// Any other project is the operator's to put on every machine.
+func (e *Engine) Shared(path string) (*depot.Depot, depot.Folder) {
+	if e.Depot != nil {
+		data, _ := filepath.EvalSymlinks(e.Home.Data)
+		for dir := filepath.Clean(path); tree.Within(dir, data) && dir != data; dir = filepath.Dir(dir) {
+			if above := filepath.Dir(dir); above == filepath.Join(data, "folders") || above == filepath.Join(data, "copies") {
+				return e.Depot, depot.Folder{Dir: filepath.Join(e.Home.Data, filepath.Base(above), filepath.Base(dir))}
+			}
+		}
+	}
+	return nil, depot.Folder{}
+}
+
+// PullProject brings this machine's copy of a project up to date.
+func (e *Engine) PullProject(ctx context.Context, path string) error {
+	d, folder := e.Shared(path)
+	return d.Pull(ctx, folder)
+}
+
+// EditProject shares what change does to a project.
+func (e *Engine) EditProject(ctx context.Context, path string, change func() error) error {
+	d, folder := e.Shared(path)
+	return d.Edit(ctx, folder, change)
+}
+
+// belongings are the files of a task that no event holds.
+func (e *Engine) belongings(id string) depot.Folder {
+	return depot.Folder{Dir: e.Journal.Dir(id), Only: []string{workspace.UploadsIn(""), offerName}}
+}
+
+func (e *Engine) pull(ctx context.Context, id, store, project string) error {
+	if e.Depot == nil {
+		return nil
+	}
+	return errors.Join(e.PullProject(ctx, project), e.Depot.Pull(ctx, e.belongings(store)),
+		os.MkdirAll(workspace.UploadsIn(e.Journal.Dir(store)), 0o755), os.MkdirAll(workspace.OutputsIn(e.Journal.Dir(id)), 0o755))
+}
+
+func (e *Engine) upload(ctx context.Context, id string, ws *workspace.Workspace, paths []string) (names []string, err error) {
+	if len(paths) == 0 {
+		return ws.Upload(nil)
+	}
+	err = e.Depot.Edit(ctx, e.belongings(id), func() (err error) {
+		names, err = ws.Upload(paths)
+		return err
+	})
+	return names, err
+}
+
+// roams reports whether the task's sandbox can be reached from any machine.
+func (s *Session) roams() bool {
+	backend, _ := s.engine.Backend(s.State.Sandbox)
+	return sandbox.Roams(backend)
+}
+
+// arrive makes what this machine has of a task fit the journal, if another has had the task since.
+func (s *Session) arrive(ctx context.Context) error {
+	if !s.Moved {
+		return nil
+	}
+	if backend, err := s.engine.Backend(s.State.Sandbox); err == nil && s.State.Crashed && !s.roams() {
+		// Whatever is here is from an earlier turn, and must not be taken for the sandbox that the crash has left.
+		spec := s.spec()
+		if err := errors.Join(backend.Evict(ctx, spec), backend.Discard(ctx, spec), tree.RemoveAll(spec.Dir)); err != nil {
+			return err
+		}
+		s.stranded = true
+	}
+	if err := s.ws.RestoreOutputs(ctx, s.State.Outputs); err != nil {
+		return err
+	}
+	return s.Arrived()
+}
