@@ -9,6 +9,8 @@ NPM ?= $(shell command -v npm)
 
 .PHONY: build guests test test-docker on-engine on-podman bench-docker test-race test-code test-toolchains test-keyring test-collections test-model test-skills test-mcp test-oidc soak bench lint cross
 .PHONY: workbench workbench-types lint-workbench test-workbench bench-workbench test-remote test-views test-tui test-acp
+.PHONY: test-actions test-actions-docker
+.PHONY: workbench workbench-types lint-workbench test-workbench bench-workbench test-remote test-views test-acp
 
 # A program for Linux is its own guest. Any other carries Linux guests along, and so does one with TAGS=guests.
 build: $(if $(filter linux,$(shell go env GOOS)),$(filter guests,$(TAGS)),guests) $(if $(NPM),workbench)
@@ -109,6 +111,13 @@ test-acp: workbench/node_modules/.package-lock.json
 # Needs tmux and curl.
 test-tui:
 	go test -count=1 -parallel 4 -tags tmux ./test/tui
+# Needs chromium and busybox.
+test-actions:
+	go test -count=1 -parallel 2 -tags actions ./test/actions
+
+# Needs root too, and Debian.
+test-actions-docker:
+	test/docker/with-engine docker test/actions/with-chromium go test -count=1 -parallel 2 -tags actions ./test/actions -run 'FindsItsPage|OfItsOwn'
 
 # Needs Debian's xvfb, dbus-daemon, at-spi2-core, python3-gi, gir1.2-gtk-3.0 and openbox.
 .PHONY: test-computer

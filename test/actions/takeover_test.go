@@ -189,7 +189,9 @@ func TestAWaitingTasksServerAndHostsAreThereForAPerson(t *testing.T) {
 	server, id := s.Serve(), s.Show().ID
 	p := s.watch(server, id, "browser")
 	p.control(take)
-	s.Until("its server is back", func() bool { return strings.Contains(server.Call(200, "GET /tasks/"+id+"/ports", nil), `"listening":true`) })
+	s.Until("its server is back", func() bool {
+		return strings.Contains(server.Call(200, "GET /tasks/"+id+"/ports", nil), `"listening":true`)
+	})
 	s.Until("the person is asked about the host", func() bool {
 		p.do(belay.Input{Type: "down", X: 0.5, Y: 0.5}, belay.Input{Type: "up", X: 0.5, Y: 0.5})
 		return len(s.Show().Pending) > 1

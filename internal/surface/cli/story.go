@@ -103,7 +103,13 @@ func (s *story) tell(id string, e belay.Event) {
 		s.line("    %s", style(dim, f.Rule+" allowed by "+f.By))
 	case belay.Forbidden:
 		s.line("    %s", style(yellow, brief(f.Rule+" "+f.Detail, s.width()/2)+" refused: "+f.Why))
-	case belay.Reattached:
+	case belay.Acting:
+		s.line("    %s", style(dim, brief(f.Summary, s.width()-4)))
+	case belay.Asked:
+		if f.Screen != "" { // the task may go on running while it waits
+			s.block("", yellow, f.Question+"\n`belay app` shows the screen.")
+		}
+	case belay.Reattached, belay.TookOver, belay.HandedBack:
 		s.line("%s", style(dim, words.Remark(f)))
 	case belay.Rewound:
 		s.line("%s", style(bold, words.Remark(f)))
