@@ -114,6 +114,7 @@ test-tui:
 # Needs chromium and busybox.
 test-actions:
 	go test -count=1 -parallel 2 -tags actions ./test/actions
+	go test -count=1 -tags actions ./test/accounts -run Actions
 
 # Needs root too, and Debian.
 test-actions-docker:

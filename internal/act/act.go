@@ -39,7 +39,7 @@ type Tool struct {
 }
 
 // Driver works one browser or desktop. Plan and Do are called one at a time;
-// Shot and the methods of Screen may be called beside them.
+// Shot, Save and the methods of Screen may be called beside them.
 type Driver interface {
 	// Plan says what a call would do, and changes nothing that a page or a program could notice
 	// but for scrolling the target into view. It may be called again for the same call.

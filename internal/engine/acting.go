@@ -191,8 +191,7 @@ func (st *stage) do(ctx context.Context, key string, p *plan) (o act.Outcome, er
 	if p.Kind != act.Look {
 		st.album.before(p.outside)
 	}
-	o, err = p.driver.Do(ctx, p.Action)
-	if _, refused := errors.AsType[*act.Refusal](err); p.Kind != act.Look && !refused {
+	if o, err = p.driver.Do(ctx, p.Action); p.Kind != act.Look {
 		st.album.after(p.driver, key, p.outside)
 	}
 	return o, st.notice(ctx, p.driver, err)

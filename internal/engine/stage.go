@@ -265,6 +265,7 @@ func (st *stage) leave(wait bool) {
 		_, _ = st.openIn(ctx, st.apart.Guest()) // only so that it ends in good order
 		cancel()
 	}
+	wait = wait && (st.open.Load() != nil || st.touches.Load() > 0) // else it has no page, and no memo
 	st.shut(wait && st.kit.Apart)
 	st.leaveApart(wait)
 	st.opening.Unlock()
