@@ -109,7 +109,7 @@ func (st *stage) loadProfile(ctx context.Context, g *guest.Client) error {
 	return succeed(box.Run(ctx, "cd && rm -rf profile && tar -xzf profile.tgz --no-same-owner && rm profile.tgz && printf %s "+guest.Quote(name)+" > profile.name"))
 }
 
-// keepProfile stores the browser's under a name. The browser has to end for that, and opens its tabs again afterwards.
+// keepProfile stores the browser's under a name. The browser has to end for that.
 func (st *stage) keepProfile(ctx context.Context, name string) error {
 	file, err := st.s.engine.profileFile(name)
 	if err != nil {

@@ -251,8 +251,8 @@ func (st *stage) shut(keep bool) {
 	}
 	st.album.flush()
 	d.audience.Close()
-	saved := []byte(st.hider()(string(st.remember(d))))
-	_ = secret.Rewrite(st.file("saved"), func() ([]byte, error) { return saved, nil }) // it only spares opening the tabs again
+	saved := st.remember(d)
+	_ = secret.Rewrite(st.file("saved"), func() ([]byte, error) { return saved, nil }) // without, old refs could pass for new ones
 	_ = d.Close(keep)                                                                  // it is let go either way
 }
 

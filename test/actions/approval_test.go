@@ -54,12 +54,12 @@ func TestAnApprovedActionFindsItsPage(t *testing.T) {
 func TestAYesIsNotForAPageThatHasChanged(t *testing.T) {
 	s := newShop(t, nil)
 	s.Settings("browser_lease: 1ms\n")
-	s.Model.Add(open("/order"), at("Määrä", "type", "text", "2"), at("Tilaa", "click"), at("Määrä", "type", "text", "200"), at("Tilaa", "click"))
+	s.Model.Add(open("/order"), at("Määrä", "type", "text", "2"), at("Tilaa", "click"), open("/order"), at("Määrä", "type", "text", "200"), at("Tilaa", "click"))
 	s.run(3)
 	s.Until("the browser has given up waiting", func() bool { return s.browsers() == 0 })
 	s.Belay(0, "approve", "last")
 	rig.Contains(t, s.Belay(3, "resume", "last").Stderr, `"Määrä" = "200"`)
-	rig.Contains(t, s.Told(3), "error_code", "Tilaa")
+	rig.Contains(t, s.Told(3), "error_code", "started anew")
 	rig.Equal(t, s.got("POST"), "")
 }
 
@@ -107,7 +107,7 @@ func TestHostsAskOnlyWhenTheAgentDoes(t *testing.T) {
 func TestFilesPassBetweenTheSandboxes(t *testing.T) {
 	s := newShop(t, map[string]string{"my paper.txt": "first"})
 	upload := func(name string) modeltest.Step { return at("Paper", "upload", "paths", []string{name}) }
-	s.Model.Add(open("/files"), upload("missing"), upload("my paper.txt"), at("Report", "click"), rig.Bash("cat ~/downloads/*/report.bin"), done)
+	s.Model.Add(open("/files"), upload("missing"), upload("my paper.txt"), at("Report", "download"), rig.Bash("cat ~/downloads/*/report.bin"), done)
 	rig.Contains(t, s.run(3).Stderr, `Upload at site.onion: upload "my paper.txt"`)
 	rig.Contains(t, s.Told(2), "bad_file", "missing")
 	s.Write("my paper.txt", "second")
