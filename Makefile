@@ -10,7 +10,6 @@ NPM ?= $(shell command -v npm)
 .PHONY: build guests test test-docker on-engine on-podman bench-docker test-race test-code test-toolchains test-keyring test-collections test-model test-skills test-mcp test-oidc soak bench lint cross
 .PHONY: workbench workbench-types lint-workbench test-workbench bench-workbench test-remote test-views test-tui test-acp
 .PHONY: test-actions test-actions-docker
-.PHONY: workbench workbench-types lint-workbench test-workbench bench-workbench test-remote test-views test-acp
 
 # A program for Linux is its own guest. Any other carries Linux guests along, and so does one with TAGS=guests.
 build: $(if $(filter linux,$(shell go env GOOS)),$(filter guests,$(TAGS)),guests) $(if $(NPM),workbench)

@@ -36,7 +36,7 @@ type Onlooker interface {
 
 // Actions lists the receipts of a task's actions, the oldest first.
 func (c *Local) Actions(ctx context.Context, id string) ([]ActionReceipt, error) {
-	t, err := c.Task(ctx, id) // which notices an owner that has died
+	t, err := c.Task(ctx, id)
 	if err != nil {
 		return nil, err
 	}
@@ -46,6 +46,9 @@ func (c *Local) Actions(ctx context.Context, id string) ([]ActionReceipt, error)
 			return nil, err
 		}
 		actions.Fold(e)
+	}
+	if t.State != Running { // its owner may have died, which is journaled only when the next one comes
+		actions.Fold(Event{Fact: Orphaned{}})
 	}
 	return actions.Receipts, nil
 }
