@@ -110,7 +110,7 @@ test-acp: workbench/node_modules/.package-lock.json
 # Needs tmux and curl.
 test-tui:
 	go test -count=1 -parallel 4 -tags tmux ./test/tui
-# Needs chromium and busybox.
+# Needs chromium and busybox, and what test-computer does.
 test-actions:
 	go test -count=1 -parallel 2 -tags actions ./test/actions
 	go test -count=1 -tags actions ./test/accounts -run Actions

@@ -74,10 +74,18 @@ func parseRegion(text string) (Box, error) {
 // Reaches reports whether a host is among the domains.
 func (l Limits) Reaches(host policy.Action) bool { return l.Domains == nil || host.Among(l.Domains) }
 
+// CheckKind is the part of Check that is about kinds.
+func (l Limits) CheckKind(kind Kind) error {
+	if l.Kinds != nil && kind != Look && !slices.Contains(l.Kinds, kind) {
+		return fmt.Errorf("%s is not among the kinds of action that are allowed, %s", kind, l.Kinds)
+	}
+	return nil
+}
+
 // Check says which list an action is not on. What cannot be placed is on none.
 func (l Limits) Check(a Action) error {
-	if l.Kinds != nil && a.Kind != Look && !slices.Contains(l.Kinds, a.Kind) {
-		return fmt.Errorf("%s is not among the kinds of action that are allowed, %s", a.Kind, l.Kinds)
+	if err := l.CheckKind(a.Kind); err != nil {
+		return err
 	}
 	pages := []string{a.URL, a.Site}
 	if a.Kind == Open { // one may always leave

@@ -212,7 +212,10 @@ func (st *stage) deliver(ctx context.Context, env tool.Env, d *driver, o act.Out
 	}
 	for i, source := range o.Downloads {
 		target := fmt.Sprintf("~/downloads/%.8s-%d/%s", workspace.Key(env.Key), i+1, path.Base(source))
-		_, err := act.Copy(ctx, own, target, d.place, source)
+		err := st.fences().checkKind(act.Download) // any click may start one
+		if err == nil {
+			_, err = act.Copy(ctx, own, target, d.place, source)
+		}
 		tell("A download, which is not to be trusted,", target, err)
 		_, _, _ = d.place.Run(ctx, "rm -f -- "+act.QuotePath(source)) // or else it goes with the task
 	}

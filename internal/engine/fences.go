@@ -50,6 +50,13 @@ func (f fences) check(a act.Action) error {
 	return f.broken
 }
 
+func (f fences) checkKind(kind act.Kind) (err error) {
+	for _, l := range f.limits {
+		err = cmp.Or(err, l.CheckKind(kind))
+	}
+	return err
+}
+
 func (f fences) reach(host policy.Action) bool {
 	return f.broken == nil && !slices.ContainsFunc(f.limits, func(l act.Limits) bool { return !l.Reaches(host) })
 }

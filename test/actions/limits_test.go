@@ -4,6 +4,8 @@ package actions_test
 
 import (
 	"fmt"
+	"net"
+	"net/http/httptest"
 	"regexp"
 	"strings"
 	"testing"
@@ -73,4 +75,29 @@ func TestTheBrowserHasASandboxOfItsOwn(t *testing.T) {
 	if rig.Equal(t, s.Sh("find ../belay -name Cookies"), ""); rig.Engine != "" {
 		rig.Equal(t, len(s.Docker("volume ls")), 0)
 	}
+}
+
+func TestWithNoSandboxDeedsStillAsk(t *testing.T) {
+	s := newShop(t, nil)
+	local := httptest.NewServer(s)
+	defer local.Close()
+	_, port, _ := net.SplitHostPort(local.Listener.Addr().String())
+	s.Model.Add(open(local.URL+"/files"), at("Report", "click"), open(local.URL+"/order"), at("Tilaa", "click"), done)
+	s.run(3, "--sandbox", "none", "--forward", port, "--only", "kind:open", "--only", "kind:click")
+	rig.Contains(t, s.Told(2), "download is not among the kinds")
+	s.Belay(0, "approve", "last")
+	s.Belay(0, "resume", "last")
+	rig.Contains(t, s.got("POST"), "/ordered")
+	rig.Equal(t, s.browsers(), 0)
+}
+
+func TestTheBrowserIsHeldToTheLimitOnMemory(t *testing.T) {
+	s := newShop(t, nil)
+	s.Model.Add(open("data:text/html,<script>for (a = [];;) a.push(new Uint8Array(1e8).fill(1))</script>"), rig.Deferred("browser/view"), open("/guests"), done)
+	s.run(0, "--memory", "1GiB")
+	if heard := s.Told(1) + s.Told(2); !strings.Contains(heard, "limit on memory") && !strings.Contains(heard, "crashed") { // the kernel may pick just the tab
+		t.Errorf("the model heard %s", heard)
+	}
+	t.Log(s.Told(1), s.Told(2))
+	rig.Contains(t, s.Told(3), "Guests")
 }

@@ -133,11 +133,14 @@ func open(page string) modeltest.Step {
 
 // at calls a tool on the element with a label, in the latest view that has it.
 func at(label, tool string, args ...any) modeltest.Step {
+	if !strings.Contains(tool, "/") {
+		tool = "browser/" + tool
+	}
 	return func(req modeltest.Request) modeltest.Answer {
 		for _, m := range slices.Backward(req.Messages) {
 			for line := range strings.Lines(m.Text) {
 				if ref := regexp.MustCompile(`\be\d+\b`).FindString(line); ref != "" && m.Role == "tool" && strings.Contains(line, label) && !strings.Contains(line, "error_code") {
-					return rig.Deferred("browser/"+tool, append([]any{"ref", ref}, args...)...)(req)
+					return rig.Deferred(tool, append([]any{"ref", ref}, args...)...)(req)
 				}
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -207,4 +208,24 @@ func TestAWaitingTasksServerAndHostsAreThereForAPerson(t *testing.T) {
 	p.control(take)
 	p.control(give)
 	server.Settled(id, belay.Done)
+}
+
+func TestADesktopWaitsForItsPerson(t *testing.T) {
+	program, err := os.ReadFile("../../internal/computer/testdata/ledger.py")
+	s := newShop(t, map[string]string{"ledger.py": string(program)})
+	s.Check(err)
+	s.Model.Add(rig.Deferred("computer/launch", "command", "/usr/bin/python3 ledger.py /tmp/received Ledger"), rig.Deferred("computer/wait", "text", "Ready", "seconds", 60),
+		at(`textbox "Name"`, "computer/click"), rig.Deferred("computer/hand_over", "reason", "Your name."), at(`button "Greet"`, "computer/click"),
+		rig.Bash("grep -q W@example /tmp/received && echo arrived; rm /tmp/received"), done)
+	server := s.Serve()
+	id := server.Submit("greet").ID
+	s.Until("it asks", func() bool { return len(s.Show().Pending) > 0 })
+	rig.Equal(t, s.Show().State, belay.Running)
+	p := s.watch(server, id, "computer")
+	p.control(take)
+	p.do(belay.Input{Type: "text", Text: user})
+	p.control(give)
+	server.Settled(id, belay.Done)
+	rig.Contains(t, s.Told(-1), "arrived")
+	s.keepsSecret(server)
 }
