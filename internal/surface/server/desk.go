@@ -21,6 +21,7 @@ func (s *Server) staffDesk(ctx context.Context) (err error) {
 	}
 	surfaces := []func(context.Context) error{
 		// Each may use those above it.
+		s.openChat,
 		s.openSchedules,
 	}
 	for _, open := range surfaces {

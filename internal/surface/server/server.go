@@ -16,6 +16,7 @@ import (
 
 	"github.com/belay/belay"
 	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/surface/chat"
 	"github.com/belay/belay/internal/surface/desk"
 	"github.com/belay/belay/internal/surface/server/telemetry"
 )
@@ -43,6 +44,7 @@ type Server struct {
 	auth  auth
 	team  team
 	desk  *desk.Desk
+	chat  *chat.Chat
 	owner *Home
 	// stopping ends when the server begins to shut down, and streams end with it.
 	stopping context.Context
@@ -84,6 +86,7 @@ func (s *Server) routes() {
 	s.portRoutes()
 	s.scheduleRoutes()
 	s.deliveryRoutes()
+	s.chatRoutes()
 	s.operationRoutes()
 	s.mux.HandleFunc("/", s.fallback)
 	finishSchemas(s.api.OpenAPI().Components.Schemas)

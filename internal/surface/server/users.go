@@ -115,7 +115,7 @@ func (s *Server) changeUser(ctx context.Context, c *Caller, in *struct {
 	if err := s.team.SetDisabled(ctx, in.ID, in.Body.Disabled); err != nil {
 		return User{}, err
 	} else if in.Body.Disabled {
-		if err := s.evict(ctx, in.ID); err != nil {
+		if err := errors.Join(s.chat.UnpairAll(ctx, in.ID), s.evict(ctx, in.ID)); err != nil {
 			return User{}, err
 		}
 	}
