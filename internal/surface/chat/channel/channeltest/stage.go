@@ -150,7 +150,7 @@ func (s *Stage) Until(ctx context.Context, holds func() bool) (held bool) {
 }
 
 // patience is how long a test waits for what should happen at once.
-const patience = 2 * time.Minute
+const patience = 40 * time.Second
 
 func (s *Stage) await(what string, holds func() bool) {
 	s.t.Helper()
