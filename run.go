@@ -23,7 +23,7 @@ type Request struct {
 	Dir string
 	// Agent names the agent that takes the task on, if not the usual one.
 	Agent string
-	// Space is for a task that others watch. It names a home whose memory and skills the task has in
+	// Space is for a task that others watch. It names a data folder whose memory and skills the task has in
 	// place of the user's, and of their past tasks it finds only those of that space. Only a Local takes one.
 	Space string
 	// Key is the caller's own name for the task, which Task.Key keeps. Run makes

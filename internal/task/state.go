@@ -200,7 +200,7 @@ type Charter struct {
 	// Project is the user's folder; Dir is the working folder, relative to it.
 	Project Path `json:"project"`
 	Dir     Path `json:"dir"`
-	// Space, if set, is a home whose memory and skills stand in for the user's own.
+	// Space, if set, is a data folder whose memory and skills stand in for the user's own.
 	Space Path `json:"space,omitempty"`
 	Terms
 	Lineage `json:"lineage,omitzero"`

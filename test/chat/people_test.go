@@ -150,7 +150,7 @@ func TestARoomHasItsOwnProjectMemoryAndSkills(t *testing.T) {
 	rig.Contains(t, thread.status(), room)
 	w.Belay(0, "chat", "room", room, "--project", ".")
 	home := strings.TrimSpace(w.Belay(0, "chat", "home", room).Stdout)
-	w.Sh(fmt.Sprintf("export BELAY_HOME=%q; %q memory add --user 'We ship on Tuesdays.'; %[2]q skills add ../team-rota --yes", home, rig.Program))
+	w.Sh(fmt.Sprintf("export BELAY_HOME=%q; %q memory add --user 'We ship on Tuesdays.'; %[2]q skills add --user ../team-rota --yes", home, rig.Program))
 
 	thread.say("walrus census")
 	w.Await("Census kept.")

@@ -133,7 +133,7 @@ func (t *turn) workplace() (project, space string) {
 	if t.in.Private {
 		return t.from.Project, ""
 	}
-	return t.rules.Project, t.homeOf(t.named(t.in.Room))
+	return t.rules.Project, t.spaceOf(t.named(t.in.Room))
 }
 
 func (t *turn) start(ctx context.Context, text string) error {

@@ -52,7 +52,7 @@ func (c *Chat) Space(ctx context.Context, user, to string) (string, error) {
 	if err != nil || t.Private {
 		return "", err
 	}
-	return c.homeOf(s.named(t.Room)), nil
+	return c.spaceOf(s.named(t.Room)), nil
 }
 
 // Tell posts some words for a user, once for each key.

@@ -37,6 +37,9 @@ func (c *Chat) homeOf(room string) string {
 	return filepath.Join(c.homes, service+"_"+url.QueryEscape(id))
 }
 
+// spaceOf is the data folder of a room's home, so the usual commands look after its memory and skills.
+func (c *Chat) spaceOf(room string) string { return filepath.Join(c.homeOf(room), "data") }
+
 func rulesOf(ctx context.Context, db store.Querier, room string) (RoomRules, error) {
 	rules, _, err := first(ctx, db, encoded[RoomRules], `SELECT rules FROM chat_rooms WHERE id = $1`, room)
 	return rules, err
@@ -119,7 +122,7 @@ func (s *service) attended(ctx context.Context, t thread) (bool, error) {
 
 // fits reports whether a task may be shown in a thread. In a shared room, it must have had no memory but that room's.
 func (s *service) fits(t thread, now belay.Task) bool {
-	return t.Private || filepath.Base(string(now.Space)) == filepath.Base(s.homeOf(s.named(t.Room)))
+	return t.Private || string(now.Space) == s.spaceOf(s.named(t.Room))
 }
 
 // bind has messages go to a thread's task.
