@@ -10,6 +10,7 @@ NPM ?= $(shell command -v npm)
 .PHONY: build guests test test-docker on-engine on-podman bench-docker test-race test-code test-toolchains test-keyring test-collections test-model test-skills test-mcp test-oidc soak bench lint cross
 .PHONY: workbench workbench-types lint-workbench test-workbench bench-workbench test-remote test-views test-tui test-acp
 .PHONY: test-actions test-actions-docker
+.PHONY: test-browser bench-browser
 
 # A program for Linux is its own guest. Any other carries Linux guests along, and so does one with TAGS=guests.
 build: $(if $(filter linux,$(shell go env GOOS)),$(filter guests,$(TAGS)),guests) $(if $(NPM),workbench)
@@ -123,6 +124,14 @@ test-actions-docker:
 .PHONY: test-computer
 test-computer:
 	go test -count=1 -parallel 4 -tags computer ./internal/computer ./test/computer
+
+# Needs chromium on the PATH, and python3.
+test-browser:
+	go test -count=1 -p 1 -parallel 2 -tags browser ./internal/browser ./test/browser
+
+# Needs npm too.
+bench-browser:
+	test/browser/bench
 
 # Needs node and npm.
 test-mcp:

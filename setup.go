@@ -111,6 +111,7 @@ func (c *Local) Doctor(ctx context.Context, dir string) (findings []Finding) {
 		find("limit", line, nil)
 	}
 	if err == nil {
+		find("browser", probed.Browser, nil)
 		find("desktop", probed.Desktop, nil)
 	}
 

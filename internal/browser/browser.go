@@ -107,7 +107,7 @@ type driver struct {
 }
 
 func open(ctx context.Context, place act.Place, p patience) (act.Driver, error) {
-	path, err := Find(ctx, place, place.Getenv)
+	path, err := find(ctx, place, place.Getenv)
 	if err != nil {
 		return nil, err
 	}

@@ -42,7 +42,7 @@ func TestEachLineIsInJustOnePart(t *testing.T) {
 		}
 		for part, more := 1, true; more; part++ {
 			var shown []string
-			shown, more = cutPart(lines, part)
+			shown, more = cutPart(lines, part, partSize)
 			got = append(got, shown...)
 		}
 		if !slices.Equal(got, lines) {

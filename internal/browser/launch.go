@@ -64,8 +64,16 @@ func findLine(getenv func(string) string) string {
 	return `(for name in ` + names + `; do found=$(command -v "$name") && test -x "$found" && echo "$found" && exit; done; exit 1)`
 }
 
-// Find returns the path of the Chromium that a sandbox has, or says how to get one.
-func Find(ctx context.Context, box act.Sandbox, getenv func(string) string) (string, error) {
+// Describe gives the path of a sandbox's Chromium, or says how to get one.
+func Describe(ctx context.Context, box act.Sandbox, getenv func(string) string) string {
+	path, err := find(ctx, box, getenv)
+	if err != nil {
+		return fmt.Sprintf("%v; only the browser's tools need it. %s", err, install)
+	}
+	return path
+}
+
+func find(ctx context.Context, box act.Sandbox, getenv func(string) string) (string, error) {
 	path, exit, err := box.Run(ctx, findLine(getenv))
 	if err == nil && exit != 0 {
 		err = &act.Refusal{Code: "not_installed", Message: cmp.Or(getenv("BELAY_CHROMIUM"), "Chromium") + " was not found in the sandbox", Suggestion: install}
@@ -75,12 +83,14 @@ func Find(ctx context.Context, box act.Sandbox, getenv func(string) string) (str
 
 // launchLine starts Chromium with its pipes as standard input and output. The locks
 // and the tabs of the profile's last run go first: no page is loaded unasked.
+// It makes a socket in TMPDIR, whose path must be short.
 func launchLine(path string, place act.Place) string {
 	words := []string{guest.Quote(path)}
 	for _, flag := range flags(place) {
 		words = append(words, guest.Quote(flag))
 	}
-	return fmt.Sprintf(`profile=%s; mkdir -p "$profile/Default" && cd "$profile" && rm -rf Singleton* Default/Sessions* &&
+	return fmt.Sprintf(`test ${#TMPDIR} -lt 50 || export TMPDIR=/tmp
+profile=%s; mkdir -p "$profile/Default" && cd "$profile" && rm -rf Singleton* Default/Sessions* &&
 printf %%s %s > Default/Preferences &&
 exec %s $(test "$(id -u)" = 0 && echo --no-sandbox) --user-data-dir="$profile" 3<&0 4>&1 </dev/null >&2`,
 		act.QuotePath(place.Home+"/profile"), guest.Quote(preferences), strings.Join(words, " "))

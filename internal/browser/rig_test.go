@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/belay/belay/internal/act"
 	"github.com/belay/belay/internal/act/acttest"
@@ -124,7 +125,9 @@ func (r *rig) try(tool string, args ...any) (act.Outcome, error) {
 
 func (r *rig) do(tool string, args ...any) act.Outcome {
 	r.Helper()
+	began := time.Now()
 	o, err := r.try(tool, args...)
+	r.Log(tool, args, time.Since(began).Round(time.Millisecond))
 	if refusal, ok := errors.AsType[*act.Refusal](err); ok {
 		r.Fatalf("%s %v: %+v", tool, args, *refusal)
 	}

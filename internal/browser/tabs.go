@@ -102,8 +102,7 @@ func address(given string) (string, error) {
 		}
 		given = scheme + given
 	}
-	// A browser takes a backslash for a slash, and would then see another host than the limits do.
-	u, err := url.Parse(strings.ReplaceAll(given, `\`, "%5C"))
+	u, err := url.Parse(given)
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
 		return "", &act.Refusal{Code: "bad_url", Message: "the browser opens only http and https addresses",
 			Suggestion: "To see a file of yours, serve its folder (python3 -m http.server 8000) and open http://localhost:8000/."}

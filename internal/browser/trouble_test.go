@@ -128,6 +128,8 @@ func TestAnotherDriverGoesOnWithTheSameBrowser(t *testing.T) {
 	r.do("dialog", "accept", true)
 	r.has("true;", `"Name" = "Ann"`, "Far done")
 
+	r.press("Name")
+	r.check(r.Input(t.Context(), act.Input{Type: act.TextInput, Text: "s3cret"}))
 	r.check(r.Close(true)) // as in a crash, with nothing saved
 	r.reopen(nil)
 	r.do("view")

@@ -16,6 +16,8 @@ import (
 const (
 	// partSize is how many bytes of a page one result has.
 	partSize = 10_000
+	// viewSize leaves room for refs and frames, which the script cannot count.
+	viewSize = partSize * 13 / 10
 	// mostFrames bounds the documents of one view.
 	mostFrames = 30
 	mostNews   = 8
@@ -201,7 +203,10 @@ func (d *driver) page(t *tab, s sight, q query) []string {
 		d.news.note("New errors in browser/console: %d.", t.errors)
 		t.errors = 0
 	}
-	shown, more := cutPart(s.Lines, max(q.part, 1))
+	shown, more := cutPart(s.Lines, 1, viewSize)
+	if q.part > 0 {
+		shown, more = cutPart(s.Lines, q.part, partSize)
+	}
 	switch {
 	case q.part == 0 && (s.Near || more):
 		d.news.note("The page is long, so this is what is on or near screen %d of %d. Use browser/scroll, or browser/read with find or part.", s.Screen, max(s.Screens, s.Screen))
@@ -217,12 +222,12 @@ func (d *driver) page(t *tab, s sight, q query) []string {
 }
 
 // cutPart returns the lines that begin in one part of all the bytes.
-func cutPart(lines []string, part int) (shown []string, more bool) {
+func cutPart(lines []string, part, size int) (shown []string, more bool) {
 	at := 0
 	for _, line := range lines {
-		if at >= part*partSize {
+		if at >= part*size {
 			return shown, true
-		} else if at >= (part-1)*partSize {
+		} else if at >= (part-1)*size {
 			shown = append(shown, line)
 		}
 		at += len(line) + 1

@@ -109,7 +109,7 @@ func TestAHugePageGivesABoundedViewAndAWayToTheRest(t *testing.T) {
 	r := start(t)
 	bounded := func() {
 		t.Helper()
-		if len(r.view) > partSize+2000 {
+		if len(r.view) > viewSize+2000 {
 			t.Fatalf("the view has %d bytes", len(r.view))
 		}
 	}

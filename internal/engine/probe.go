@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/belay/belay/internal/act"
+	"github.com/belay/belay/internal/browser"
 	"github.com/belay/belay/internal/computer"
 	"github.com/belay/belay/internal/guest"
 	"github.com/belay/belay/internal/sandbox"
@@ -52,11 +53,13 @@ func (e *Engine) Probe(ctx context.Context, name string) (p Probed, err error) {
 		err = fmt.Errorf("a first command ended with status %d: %s", o.Exit, o.Output)
 	}
 	p.Enforcement, p.Desktop = b.Enforcement(), computer.Examine(ctx, act.In(b.Guest()))
+	p.Browser = browser.Describe(ctx, act.In(b.Guest()), e.Getenv)
 	return p, errors.Join(err, b.Stop())
 }
 
-// Probed is what Probe has found: a line for each limit, and whether a desktop can be had.
+// Probed is what Probe has found: a line for each limit, and whether a browser and a desktop can be had.
 type Probed struct {
 	Enforcement []string
+	Browser     string
 	Desktop     string
 }

@@ -40,7 +40,7 @@ function outline({limit, near, folding}) {
   function element(item) {
     flush()
     runSize = 0
-    add(item, sizeOf(item.line) + 6)
+    add(item, sizeOf(item.line) + (item.el ? 4 : 1)) // never more than it takes, or a part would end early
   }
   const titled = (what, text) => element({line: text ? `${what} ${quote(text)}` : what})
 
@@ -89,7 +89,7 @@ function outline({limit, near, folding}) {
       } else if (role == "alert" || role == "status") {
         flush()
         runSize = 0
-        if (el.textContent.trim()) add({line: `${role}:`}, 8)
+        if (el.textContent.trim()) add({line: `${role}:`}, 7)
       } else if (tag == "canvas" || tag == "video" || tag == "progress" || role == "progressbar") {
         return titled(role || tag, brief(`${el.computedName ?? ""} ${el.ariaValueNow ?? el.value ?? ""}`))
       } else if (tag == "img" || role == "img" || role == "image") {
