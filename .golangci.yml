@@ -48,6 +48,7 @@ linters:
             - github.com/belay/belay/internal/config
             - github.com/belay/belay/internal/demo
             - github.com/belay/belay/internal/detach
+            - github.com/belay/belay/internal/ghapi
             - github.com/belay/belay/internal/store
             - github.com/belay/belay/internal/surface
             - github.com/belay/belay/internal/task

@@ -70,6 +70,16 @@ type (
 	Applied = task.Applied
 	// RolledBack says that it was taken out again.
 	RolledBack = task.RolledBack
+	// Pushing is the intent to push a commit.
+	Pushing = task.Pushing
+	// Pushed says that the branch has it.
+	Pushed = task.Pushed
+	// Pulled says that the task's clone has been given the commits of others.
+	Pulled = task.Pulled
+	// Published says that nothing is left to push, and names the pull request.
+	Published = task.Published
+	// Delayed says that a push is tried again later.
+	Delayed = task.Delayed
 	// Said is a message from the user.
 	Said = task.Said
 	// Uploaded says that the user has given it more files.

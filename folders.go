@@ -5,17 +5,16 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/belay/belay/internal/clone"
 	"github.com/belay/belay/internal/config"
 	"github.com/belay/belay/internal/engine"
+	"github.com/belay/belay/internal/ghapi"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/tree"
 )
@@ -123,37 +122,49 @@ func (c *Local) ownFolders() string {
 
 func (c *Local) isOwn(project string) bool { return filepath.Dir(project) == c.ownFolders() }
 
-// Limits on a repository that OwnFolder fetches.
-const (
-	cloneDepth = 50
-	cloneTime  = 10 * time.Minute
-	cloneBytes = 2 << 30
-)
+// cloneTime is how long OwnFolder may take.
+const cloneTime = 10 * time.Minute
 
 // OwnFolder makes a project for a task, which is deleted with it. It is empty, or
-// has a repository's latest commits: a URL, with #REF at its end if not the
-// default is meant. With public set, that has to be one that anyone can fetch by HTTPS.
+// has the latest commits of a repository, written as for Request.Repository.
+// With public set, that has to be one that anyone can fetch by HTTPS.
 func (c *Local) OwnFolder(ctx context.Context, repository string, public bool) (string, error) {
-	repo := c.source(repository)
-	if err := checkRepository(repo, public); err != nil && repository != "" {
+	address, ref, err := c.engine.Locate(repository)
+	if err == nil && public {
+		err = clone.Check(address, ref, true)
+	}
+	if err != nil && repository != "" {
 		return "", invalid(err)
 	}
-	dir := filepath.Join(c.ownFolders(), folderName(repo.URL)+"-"+strings.ToLower(rand.Text()[:10]))
+	dir := filepath.Join(c.ownFolders(), folderName(address)+"-"+strings.ToLower(rand.Text()[:10]))
 	if err := os.MkdirAll(dir, 0o755); err != nil || repository == "" {
 		return dir, engine.Explain(err)
 	}
+	ctx, cancel := context.WithTimeoutCause(ctx, cloneTime, errors.New("it takes too long"))
+	defer cancel()
+	repo, err := c.engine.Source(ctx, address, ref, "read")
 	if public {
 		var done func()
 		repo.Through, done = c.engine.Public()
 		defer done()
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, cloneTime, errors.New("it takes too long"))
-	defer cancel()
-	if _, err := repo.Into(ctx, dir); err != nil {
-		return "", errors.Join(invalid(fmt.Errorf("cannot fetch %s: %w", repo.URL, err)), tree.RemoveAll(dir))
+	if err == nil {
+		_, err = repo.Into(ctx, dir)
 	}
-	return dir, nil
+	if err == nil {
+		return dir, nil
+	} else if refusal, _ := errors.AsType[*ghapi.Error](err); errors.Is(err, clone.ErrUnreached) || refusal != nil && refusal.Passing {
+		err = unreachedError{err}
+	}
+	return "", errors.Join(invalid(fmt.Errorf("cannot fetch %s: %w", address, err)), tree.RemoveAll(dir))
 }
+
+// ErrNotFetched marks a repository that could not be fetched now, and may be later.
+var ErrNotFetched = errors.New("the repository cannot be reached")
+
+type unreachedError struct{ error }
+
+func (e unreachedError) Unwrap() []error { return []error{e.error, ErrNotFetched} }
 
 // folderName is what a person knows an own folder by: its repository's name, if that is a plain one.
 func folderName(repository string) string {
@@ -162,30 +173,6 @@ func folderName(repository string) string {
 		return "scratch"
 	}
 	return name
-}
-
-func (c *Local) source(repository string) clone.Source {
-	repo := clone.Source{Depth: cloneDepth, Environ: c.engine.Environ, MaxBytes: cloneBytes}
-	repo.URL, repo.Ref, _ = strings.Cut(strings.TrimSpace(repository), "#")
-	return repo
-}
-
-func checkRepository(repo clone.Source, public bool) error {
-	u, err := url.Parse(repo.URL)
-	if strings.HasPrefix(repo.URL, "git@") {
-		u, err = &url.URL{Scheme: "ssh"}, nil
-	}
-	switch {
-	case err != nil || !slices.Contains([]string{"https", "http", "ssh", "file"}, u.Scheme):
-		return errors.New("the repository is no git URL; write it as in https://example.org/project.git")
-	case public && u.Scheme != "https":
-		return errors.New("you can fetch only a public repository, by its https URL")
-	case u.User != nil && u.Scheme != "ssh":
-		return errors.New("the repository's URL has a login in it; leave that to a git credential helper")
-	case strings.ContainsAny(repo.Ref, ": *") || strings.HasPrefix(repo.Ref, "-"):
-		return fmt.Errorf("%q is no branch, tag or commit", repo.Ref)
-	}
-	return nil
 }
 
 // DropFolder deletes a folder that OwnFolder has made, or a copy, unless some task works in it.

@@ -34,7 +34,7 @@ func TestOthersStayWithinTheirFolders(t *testing.T) {
 		}
 	}
 	for _, url := range []string{"file:///repo", "git@example.org:repo", "ssh://example.org/repo", "http://example.org/repo"} {
-		if checkRepository(clone.Source{URL: url}, true) == nil || checkRepository(clone.Source{URL: url}, false) != nil {
+		if clone.Check(url, "", true) == nil || clone.Check(url, "", false) != nil {
 			t.Errorf("%s is for the owner alone", url)
 		}
 	}

@@ -68,12 +68,13 @@ func (r *Remote) wire(ctx context.Context, t Terms, s sent, w Watcher) (body wir
 
 // wireRequest is a Request as the API takes it, in any of its forms.
 type wireRequest struct {
-	Dir      string   `json:"dir"`
-	Prompt   string   `json:"prompt,omitempty"`
-	Agent    string   `json:"agent,omitempty"`
-	Attempts *int     `json:"attempts,omitempty"`
-	Script   string   `json:"script,omitempty"`
-	Args     []string `json:"args,omitempty"`
+	Dir        string   `json:"dir,omitempty"`
+	Repository string   `json:"repository,omitempty"`
+	Prompt     string   `json:"prompt,omitempty"`
+	Agent      string   `json:"agent,omitempty"`
+	Attempts   *int     `json:"attempts,omitempty"`
+	Script     string   `json:"script,omitempty"`
+	Args       []string `json:"args,omitempty"`
 	wireTerms
 }
 
@@ -83,6 +84,10 @@ func (r *Remote) prepare(ctx context.Context, req Request, w Watcher) (body wire
 		return body, err
 	} else if req.Space != "" {
 		return body, invalid(errors.New("a space is a folder of this machine, which a server cannot use"))
+	} else if req.Repository != "" { // the server clones it, and nothing of this machine's is sent
+		body = wireRequest{Dir: req.Dir, Repository: req.Repository, Prompt: req.Prompt, Agent: req.Agent}
+		body.wireTerms, err = r.wire(ctx, req.Terms, sent{}, w)
+		return body, err
 	}
 	s, err := r.send(ctx, req.Dir, remote.Whole)
 	if err == nil && !remote.Sends(ctx, s.root, s.rel) {

@@ -10,6 +10,7 @@ import (
 	"github.com/belay/belay/internal/engine"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/task"
+	"github.com/belay/belay/internal/tree"
 )
 
 // MaxText is the size limit of a prompt or a message. Larger input is an upload.
@@ -21,6 +22,9 @@ type Request struct {
 	// Dir is the working folder. It defaults to the process's. The project is
 	// the git repository that it lies in, or else the folder itself.
 	Dir string
+	// Repository, in place of Dir, is cloned for the task: OWNER/NAME on GitHub or
+	// a git URL, with #REF at its end for a branch, a tag or a commit.
+	Repository string
 	// Agent names the agent that takes the task on, if not the usual one.
 	Agent string
 	// Space is for a task that others watch. It names a data folder whose memory and skills the task has in
@@ -65,7 +69,7 @@ func (w Watcher) event(id string, e Event) {
 // How it went is in the task's State: an error means that there is no task, or
 // that its journal cannot be written.
 func (c *Local) Run(ctx context.Context, req Request, w Watcher) (Task, error) {
-	order := Order{Key: req.Key, Of: []any{req.Prompt, req.Dir, req.Agent, req.Terms}}
+	order := Order{Key: req.Key, Of: []any{req.Prompt, req.Dir + req.Repository, req.Agent, req.Terms}}
 	t, found, err := c.Ordered(ctx, order)
 	if err != nil {
 		return Task{}, err
@@ -80,9 +84,21 @@ func (c *Local) Run(ctx context.Context, req Request, w Watcher) (Task, error) {
 	return c.advance(ctx, s, w)
 }
 
-func (c *Local) create(ctx context.Context, req Request, w Watcher, adjust func(*task.Terms) error) (*engine.Session, error) {
+func (c *Local) create(ctx context.Context, req Request, w Watcher, adjust func(*task.Terms) error) (s *engine.Session, err error) {
 	if err := checkText("prompt", req.Prompt); err != nil {
 		return nil, err
+	} else if req.Repository != "" && req.Dir != "" {
+		return nil, invalid(errors.New("give a dir or a repository, and not both"))
+	}
+	if req.Repository != "" {
+		if req.Dir, err = c.OwnFolder(ctx, req.Repository, false); err != nil {
+			return nil, err
+		}
+		defer func() {
+			if err != nil {
+				_ = tree.RemoveAll(req.Dir) // the first error is the one to tell
+			}
+		}()
 	}
 	if err := c.share(ctx, req.Dir); err != nil {
 		return nil, err
@@ -94,7 +110,7 @@ func (c *Local) create(ctx context.Context, req Request, w Watcher, adjust func(
 	if err != nil {
 		return nil, invalid(err)
 	}
-	created := task.Charter{Prompt: req.Prompt, Project: Path(root), Dir: Path(dir), Space: Path(req.Space), Script: req.script, Order: req.order}
+	created := task.Charter{Prompt: req.Prompt, Project: Path(root), Dir: Path(dir), Repository: strings.TrimSpace(req.Repository), Space: Path(req.Space), Script: req.script, Order: req.order}
 	e, usual, err := c.usualTerms(ctx, root, w)
 	if err != nil {
 		return nil, invalid(err)
@@ -113,7 +129,7 @@ func (c *Local) create(ctx context.Context, req Request, w Watcher, adjust func(
 	if err != nil {
 		return nil, invalid(err)
 	}
-	s, err := e.Create(ctx, created, req.Agent, req.Uploads, w.event)
+	s, err = e.Create(ctx, created, req.Agent, req.Uploads, w.event)
 	if errors.Is(err, engine.ErrDiskFull) {
 		return nil, err
 	}

@@ -127,7 +127,8 @@ func (c *Local) rehearse(ctx context.Context, req ScheduleRequest, w Watcher) (d
 			defer func() { _ = os.Remove(root) }() // it is empty
 		}
 		if req.Repository != "" {
-			err = cmp.Or(err, checkRepository(c.source(req.Repository), c.engine.Tenancy != nil))
+			_, _, bad := c.engine.Locate(req.Repository)
+			err = cmp.Or(err, bad)
 		}
 	}
 	if err = cmp.Or(checkText("prompt", req.Prompt), err); err != nil {

@@ -26,7 +26,7 @@ var ErrPolicy = config.ErrPolicy
 // Tenant is the user of a home who does not own the machine. They get none of its
 // environment, files, ports or private network, whatever their settings and terms say.
 type Tenant struct {
-	Name string
+	ID, Name string
 	// Owner returns the client of the machine's owner, whose sandbox, limits and prices count.
 	Owner func() *Local
 	// Shared is a home whose keys and skills they may use.
@@ -77,6 +77,9 @@ func (t *Tenant) fence(e *engine.Engine, own Settings) {
 		Name: t.Name, Ceiling: t.Ceiling, Afford: t.Afford, Keys: shared, Skills: t.Shared.Home().Data,
 		Folders: append([]string{filepath.Join(e.Home.Data, "folders"), filepath.Join(e.Home.Data, "copies")}, t.Folders...),
 		Private: []string{owner.Home.Data, owner.Home.Config, owner.Home.TeamFile()},
+	}
+	if t.ID != "" && t.ID == owner.Settings.GitHub.User {
+		e.Tenancy.Lender = owner
 	}
 	e.Settings = own.ForTenant(owner.Settings, t.Ceiling())
 	s := &e.Settings

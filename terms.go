@@ -47,6 +47,11 @@ type Terms struct {
 	// Uploads are files and folders to give the task.
 	Uploads []string `json:"-"`
 
+	// PullRequest has the work pushed each time that it is done, and a pull request opened or updated for it.
+	PullRequest bool `json:"pull_request,omitempty"`
+	// Push names the branch to push to, with or without one. It defaults to one of the task's own.
+	Push string `json:"push,omitempty"`
+
 	// Allow adds rules for what needs no approval, such as host:example.org.
 	Allow []string `json:"allow,omitempty"`
 	// Forward adds ports of this machine's loopback that the sandbox may use.
@@ -122,6 +127,7 @@ func (t Terms) over(base task.Terms, project, dir task.Path) (task.Terms, error)
 	}
 	base.Model, base.Sandbox = cmp.Or(t.Model, base.Model), cmp.Or(t.Sandbox, base.Sandbox)
 	base.Image, base.Apply = cmp.Or(t.Image, base.Image), cmp.Or(t.Apply, base.Apply)
+	base.Push.Branch, base.Push.PullRequest = cmp.Or(t.Push, base.Push.Branch), base.Push.PullRequest || t.PullRequest
 	manner := task.Manner{Mode: t.Mode, Effort: t.Effort}
 	base.Manner = manner.Over(base.Manner)
 	return base, cmp.Or(checkManner(manner), checkGoal(*goal))

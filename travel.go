@@ -170,6 +170,8 @@ func (c *Local) spread(ctx context.Context, req Request, n int, w Watcher) (sess
 	first, err := c.create(ctx, req, w, func(terms *task.Terms) error {
 		if !terms.Goal.Checked() || terms.Goal.SignOff {
 			return errors.New("attempts need a check to choose between them; give one with --verify or --review, and no --sign-off")
+		} else if terms.Push.Wanted() {
+			return errors.New("each attempt would push; make them first, and then push the one that is kept with `belay resume last --pr`")
 		}
 		whole = *terms
 		budget := &terms.Goal.Budget

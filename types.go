@@ -32,6 +32,8 @@ type (
 	Status = task.Status
 	// FileChange says what happened to a path.
 	FileChange = task.FileChange
+	// Upstream is what has been pushed of a task, and its pull request.
+	Upstream = task.Upstream
 	// Path is a file name, which need not be UTF-8.
 	Path = task.Path
 	// Usage counts tokens and their price.

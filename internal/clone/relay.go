@@ -3,15 +3,17 @@ package clone
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
+	"net/url"
 	"strings"
 	"sync/atomic"
 )
 
-// relay lets git read one repository through an http.Client, and so under that client's policy.
+// relay lets git reach one repository through an http.Client, and so under that client's policy.
 type relay struct {
 	// url is what git is given. ctx ends with the first error of the client.
 	url  string
@@ -34,8 +36,12 @@ func startRelay(ctx context.Context, client *http.Client, repo string, most int6
 	r.ctx, r.fail = context.WithCancelCause(ctx)
 	r.repo.Store(repo)
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET "+secret+"/info/refs", r.forward("/info/refs?service=git-upload-pack"))
-	mux.HandleFunc("POST "+secret+"/git-upload-pack", r.forward("/git-upload-pack"))
+	mux.HandleFunc("GET "+secret+"/info/refs", func(w http.ResponseWriter, from *http.Request) {
+		r.forward("/info/refs?service="+url.QueryEscape(from.URL.Query().Get("service")))(w, from)
+	})
+	for _, service := range []string{"/git-upload-pack", "/git-receive-pack"} {
+		mux.HandleFunc("POST "+secret+service, r.forward(service))
+	}
 	server := &http.Server{Handler: mux}
 	r.stop = func() { r.fail(nil); _ = server.Close() }
 	go func() { _ = server.Serve(listener) }()
@@ -58,12 +64,19 @@ func (r *relay) exchange(w http.ResponseWriter, from *http.Request, suffix strin
 	req.Header, req.ContentLength = from.Header, from.ContentLength
 	req.Header.Del("Accept-Encoding")
 	resp, err := r.client.Do(req)
-	if err != nil {
+	if _, network := errors.AsType[*net.OpError](err); network {
+		return fmt.Errorf("%w: %w", ErrUnreached, err)
+	} else if err != nil {
 		return err
 	}
 	defer func() { _ = resp.Body.Close() }()
-	if resp.StatusCode != http.StatusOK {
-		return fmt.Errorf("it answers %s; only a public repository can be fetched this way", resp.Status)
+	switch status := resp.StatusCode; {
+	case status >= http.StatusInternalServerError || status == http.StatusTooManyRequests:
+		return fmt.Errorf("%w: it answers %s", ErrUnreached, resp.Status)
+	case status != http.StatusOK && from.Header.Get("Authorization") != "":
+		return errToken
+	case status != http.StatusOK:
+		return fmt.Errorf("it answers %s; only a public repository can be fetched this way, or one on GitHub with a token", resp.Status)
 	}
 	// As git does, stay where the first request was redirected to.
 	if moved, ok := strings.CutSuffix(resp.Request.URL.String(), suffix); ok {

@@ -94,7 +94,7 @@ func (s Settings) ForTenant(owner Settings, c Ceiling) Settings {
 
 		Image: owner.Image, Runtime: owner.Runtime, Search: owner.Search, Subagents: owner.Subagents, Retention: owner.Retention, Display: owner.Display,
 		BackgroundAfter: owner.BackgroundAfter, VerifyTimeout: owner.VerifyTimeout, Lease: owner.Lease, BrowserLease: owner.BrowserLease,
-		Access: Access{Hooks: c.Hooks.Hooks()},
+		Access: Access{Hooks: c.Hooks.Hooks()}, GitHub: Hub{URL: owner.GitHub.URL},
 	}
 	t.Limits = owner.Limits
 	for _, name := range []string{owner.Sandbox, s.Sandbox, "native", "docker"} {

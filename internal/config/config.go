@@ -63,6 +63,7 @@ type Settings struct {
 	Transcribe Transcribe    `yaml:"transcribe,omitempty"`
 	Previews   Previews      `yaml:"previews,omitempty"`
 	Display    Display       `yaml:"display,omitempty"`
+	GitHub     Hub           `yaml:"github,omitempty"`
 	Subagents  Subagents     `yaml:"subagents,omitempty"`
 	Access     Access        `yaml:",inline"`
 	Models     Models        `yaml:",inline"`
@@ -122,6 +123,7 @@ func Load(home Home, getenv func(string) string) (Settings, error) {
 	s.Model = cmp.Or(getenv("BELAY_MODEL"), s.Model)
 	s.Sandbox = cmp.Or(getenv("BELAY_SANDBOX"), s.Sandbox, usualSandbox(runtime.GOOS))
 	s.Image = cmp.Or(getenv("BELAY_IMAGE"), s.Image)
+	s.GitHub = s.GitHub.withEnv(getenv)
 	// Generous: these are there to end a task that has run away.
 	s.MaxSteps, s.MaxTime = cmp.Or(s.MaxSteps, 10_000), cmp.Or(s.MaxTime, 24*time.Hour)
 	s.MaxTokens, s.MaxCost = cmp.Or(s.MaxTokens, 1_000_000_000), cmp.Or(s.MaxCost, 100)
@@ -159,7 +161,7 @@ func (s Settings) check() error {
 		return errors.New("a limit cannot be negative")
 	}
 	_, err := act.ParseLimits(s.Only)
-	err = errors.Join(err, s.Search.check(), s.Transcribe.check(), s.Previews.check(), s.Display.check())
+	err = errors.Join(err, s.Search.check(), s.Transcribe.check(), s.Previews.check(), s.GitHub.check(), s.Display.check())
 	for _, dir := range s.Mounts {
 		if !filepath.IsAbs(dir) && !strings.HasPrefix(dir, "~/") {
 			err = fmt.Errorf("the mount %q has to begin with / or ~/", dir)

@@ -97,6 +97,7 @@ func (s Settings) With(p Project, trusted bool, inForce Limits, getenv func(stri
 		theirs.Previews, theirs.Only = Previews{}, nil
 		theirs.Model, theirs.Retention = cmp.Or(getenv("BELAY_MODEL"), theirs.Model), 0
 		theirs.Sandbox, theirs.Image = cmp.Or(getenv("BELAY_SANDBOX"), theirs.Sandbox), cmp.Or(getenv("BELAY_IMAGE"), theirs.Image)
+		theirs.GitHub = Hub{}
 		overlay(reflect.ValueOf(&s).Elem(), reflect.ValueOf(theirs))
 		return s
 	}

@@ -22,6 +22,7 @@ func (s *Session) Advance(ctx context.Context) error {
 		return Explain(err)
 	}
 	s.takeUpStages()
+	s.followBranch(ctx)
 	for s.State.Status == task.Running {
 		if err := s.proceed(ctx); err != nil {
 			s.leaveStages(task.Blocked)
@@ -126,6 +127,8 @@ func (s *Session) perform(ctx context.Context, action task.Action) (err error) {
 	}
 	if choose, ok := action.(task.Choose); ok {
 		return s.choose(ctx, choose)
+	} else if publish, ok := action.(task.Publish); ok {
+		return s.publish(ctx, publish.After)
 	} else if s.box == nil && s.needsBox(action) {
 		return s.wake(ctx) // it may have news, so Next is asked again
 	}

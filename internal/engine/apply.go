@@ -113,7 +113,7 @@ func (s *Session) apply(ctx context.Context, opts ApplyOptions, carryOut carrier
 		if err := s.ws.CheckFilters(s.State.Applies); err != nil {
 			return d, err
 		}
-		if plan.Commit, err = s.ws.Commit(ctx, steps, opts.Branch, cmp.Or(opts.Message, s.commitMessage())); err != nil {
+		if plan.Commit, err = s.ws.Commit(ctx, steps, opts.Branch, cmp.Or(opts.Message, s.commitMessage(s.State.Prompt))); err != nil {
 			return d, err
 		}
 	}
@@ -164,13 +164,8 @@ func (s *Session) recheck(ctx context.Context, steps []task.Change) error {
 	return ErrCheckFailed
 }
 
-func (s *Session) commitMessage() string {
-	const width = 72
-	subject, _, _ := strings.Cut(strings.TrimSpace(s.State.Prompt), "\n")
-	if runes := []rune(subject); len(runes) > width {
-		subject = string(runes[:width-1]) + "…"
-	}
-	message := fmt.Sprintf("%s\n\n%s\n\nBelay-Task: %s\n", subject, strings.TrimSpace(s.State.Answer), s.ID)
+func (s *Session) commitMessage(request string) string {
+	message := fmt.Sprintf("%s\n\n%s\n\nBelay-Task: %s\n", task.Subject(request), strings.TrimSpace(s.State.Answer), s.ID)
 	return strings.NewReplacer("\n\n\n\n", "\n\n", "\x00", "", "\x1b", "").Replace(message)
 }
 

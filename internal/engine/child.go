@@ -124,7 +124,7 @@ func (s *Session) serveParent(ctx context.Context, terms task.Terms) error {
 func (s *Session) childTerms(brief task.Brief, role agent.Definition) task.Terms {
 	terms, goal := s.State.Terms, s.State.Goal
 	terms.Goal = task.Goal{Protect: goal.Protect, Carry: goal.Carry, Schema: brief.Schema, Budget: task.Budget{Steps: brief.MaxSteps, Priced: goal.Budget.Priced}}
-	if terms.Mode == task.Live { // only the root delivers
+	if terms.Push = (task.Push{}); terms.Mode == task.Live { // only the root delivers
 		terms.Mode = ""
 	}
 	if brief.Verify != "" {

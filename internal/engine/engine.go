@@ -152,6 +152,9 @@ func (e *Engine) Create(ctx context.Context, charter task.Charter, role string, 
 		if err := s.openWorkspace(ctx); err != nil {
 			return err
 		}
+		if err := s.aim(ctx, &charter.Terms); err != nil {
+			return err
+		}
 		names, err := e.upload(ctx, s.ID, s.ws, uploads)
 		var definition agent.Definition
 		if role != "" && err == nil {
@@ -256,7 +259,7 @@ func (s *Session) open(ctx context.Context) error {
 // Amend changes the task's terms, and adds uploads.
 func (s *Session) Amend(ctx context.Context, terms task.Terms, uploads []string) error {
 	before, terms := s.State.Terms, s.redactTerms(terms)
-	if err := cmp.Or(s.engine.CheckTerms(terms), s.engine.checkProfile(terms.Profile, before.Profile), s.checkCheckers(terms.Goal)); err != nil {
+	if err := cmp.Or(s.engine.CheckTerms(terms), s.engine.checkProfile(terms.Profile, before.Profile), s.checkCheckers(terms.Goal), s.aim(ctx, &terms)); err != nil {
 		return err
 	}
 	names, err := s.engine.upload(ctx, s.ID, s.ws, uploads)

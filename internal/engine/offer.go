@@ -60,7 +60,7 @@ func (e *Engine) standing(ctx context.Context, id, key string) (o standing, err 
 
 // Offer does all that Apply does, or with undo set Unapply, short of writing and committing.
 func (s *Session) Offer(ctx context.Context, opts ApplyOptions, undo bool) (o Offer, err error) {
-	o = Offer{Message: s.commitMessage(), Dir: s.State.Dir, Applies: len(s.State.Applies)}
+	o = Offer{Message: s.commitMessage(s.State.Prompt), Dir: s.State.Dir, Applies: len(s.State.Applies)}
 	stand := func(ctx context.Context, plan task.Applying) error {
 		o.Key, o.Steps = rand.Text(), plan.Steps
 		return Explain(s.engine.Depot.Edit(ctx, s.engine.belongings(s.ID), func() error {

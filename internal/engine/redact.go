@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/belay/belay/internal/config"
 	"github.com/belay/belay/internal/secret"
 	"github.com/belay/belay/internal/task"
 )
@@ -23,7 +24,7 @@ func (e *Engine) standIns() map[string]string {
 			standIns[value[third:2*third]], standIns[value[2*third:]] = fragment, fragment
 		}
 	}
-	for _, name := range e.Models.KeyVariables() {
+	for _, name := range append(e.Models.KeyVariables(), config.GitHubSecrets()...) {
 		// Local servers take a word for a key, and that word may be anywhere.
 		if key := e.Key(name); len(key) >= 20 || len(key) >= 12 && strings.ContainsAny(key, "0123456789") {
 			add(key, "["+name+"]")

@@ -32,6 +32,8 @@ type Tenancy struct {
 	Folders []string
 	// Private lists the owner's files, which no sandbox shows.
 	Private []string
+	// Lender, if set, lends its credentials for the repositories whose webhooks it serves.
+	Lender *Engine
 	// Outward carries what MCP servers are sent.
 	Outward *egress.Proxy
 }

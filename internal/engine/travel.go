@@ -64,6 +64,7 @@ func (e *Engine) Fork(ctx context.Context, from string, source *task.State, at t
 			return err
 		}
 		terms := source.Terms
+		terms.Push = task.Push{}
 		if terms.Mode == task.Live { // a fork is for trying something out
 			terms.Mode = ""
 		}

@@ -82,7 +82,7 @@ func (s *State) reclaim(a Applying) {
 func (s *State) Unapplied() bool {
 	n := len(s.Applies)
 	onBranch := n > 0 && !s.Applies[n-1].WritesFiles() && !s.Applies[n-1].abandoned && s.Applies[n-1].seq > s.LastChange
-	return len(s.Outputs)+len(s.atWork) > 0 || len(s.Files.Changes()) > 0 && !onBranch
+	return len(s.Outputs)+len(s.atWork) > 0 || len(s.Files.Changes()) > 0 && !onBranch && !s.allPushed()
 }
 
 // RolledBack says that an unfinished plan's writes were taken out again.

@@ -40,6 +40,7 @@ var facts = []Fact{
 	Reattached{}, Woke{}, Rewound{}, Requested{}, Permitted{}, Forbidden{}, Withdrawn{}, Hooked{},
 	Loaded{}, Inherited{}, Delegated{}, Joined{}, Invoked{}, Answered{}, HandedOff{},
 	Acting{}, Acted{}, Pictured{}, TookOver{}, HandedBack{},
+	Pushing{}, Pushed{}, Pulled{}, Published{}, Delayed{},
 	Rewinding{}, Forked{}, Spent{}, Revoked{}, Said{}, Decided{}, Halted{}, Amended{}, Orphaned{}, Queued{}, Uploaded{}, Tuned{},
 }
 

@@ -58,10 +58,12 @@ func Next(s *State, now time.Time) Action {
 		return Stop{Stopped{Status: NeedsInput, Reason: s.Requests()[0].Summary}}
 	case s.tidy && len(s.open) == 0:
 		return s.tidyUp(now)
-	case s.complete():
+	case s.complete() && !s.pushDue():
 		return Stop{Stopped{Status: Done}}
 	case limit > 0 && s.Worked(now) >= limit:
 		return s.breakOff(exhausted("time", limit.String()))
+	case s.complete():
+		return Publish{s.delayed}
 	case len(s.open) > 0:
 		return s.nextCalls()
 	case s.Answered():

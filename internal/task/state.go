@@ -77,6 +77,7 @@ type State struct {
 	// Applying is an apply that began and has not ended; Applies can be undone.
 	Applying *Applying
 	Applies  []Applying
+	pushes
 
 	// Screens lists the surfaces that the task has acted on.
 	Screens []string
@@ -202,6 +203,8 @@ type Charter struct {
 	Dir     Path `json:"dir"`
 	// Space, if set, is a data folder whose memory and skills stand in for the user's own.
 	Space Path `json:"space,omitempty"`
+	// Repository is what the project is a clone of, if that was made for the task: a git URL, and #REF.
+	Repository string `json:"repository,omitempty"`
 	Terms
 	Lineage `json:"lineage,omitzero"`
 	// Ceiling, unless it is nil, lists all the tools that any agent of the task may call, as rules name them.
@@ -222,6 +225,7 @@ type Terms struct {
 	Window int `json:"window,omitempty"`
 	// Apply, if set, says in place of the settings whether a server applies the task when it ends done.
 	Apply *bool `json:"apply,omitempty"`
+	Push  Push  `json:"push,omitzero"`
 	Confines
 	Manner
 }

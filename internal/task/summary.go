@@ -50,9 +50,13 @@ type Summary struct {
 	Changes []FileChange `json:"changes"`
 	Applied []FileChange `json:"applied"`
 	// Branch is the ref of the last apply, if that made one.
-	Branch    string `json:"branch,omitempty"`
-	Protected []Path `json:"protected"`
-	Ignored   []Path `json:"ignored"`
+	Branch string `json:"branch,omitempty"`
+	// Repository is what the task was given to clone, Push where its work is to go, and Upstream what has got there.
+	Repository string   `json:"repository,omitempty"`
+	Push       Push     `json:"push,omitzero"`
+	Upstream   Upstream `json:"upstream,omitzero"`
+	Protected  []Path   `json:"protected"`
+	Ignored    []Path   `json:"ignored"`
 	// Served has what a preview can start again.
 	Served []Service `json:"served,omitempty"`
 	// Screens lists the surfaces that it has acted on: browser or computer.
@@ -79,6 +83,7 @@ func (s *State) Summary(id string) Summary {
 		Todos: append([]Todo{}, s.Todos...), Pending: s.Requests(), Grants: s.Grants, Confines: s.Confines, Manner: s.Manner, Receipt: s.Receipt,
 		ForkedFrom: s.ForkedFrom, Parent: s.Parent, Agent: s.Agent.Name, Children: s.children(), ChildSteps: s.ChildSteps,
 		Unapplied: s.Unapplied(), Changes: Describe(s.Files.Changes()), Applied: []FileChange{},
+		Repository: s.Repository, Push: s.Push, Upstream: s.Upstream,
 		Protected: s.Protected.Sorted(), Ignored: s.Ignored.Sorted(), Outputs: []Path{},
 	}
 	if n := len(s.Applies); n > 0 && s.Applies[n-1].WritesFiles() {

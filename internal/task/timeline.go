@@ -192,7 +192,7 @@ func (s *State) rest(reason string) {
 	switch s.Limit, s.Due, s.toApply = "", false, false; {
 	case s.Pending != nil:
 		s.Status, s.Reason = NeedsInput, s.Pending.Summary
-	case s.complete():
+	case s.complete() && !s.pushDue():
 		s.Status, s.Reason = Done, ""
 	default:
 		s.Status, s.Reason = Paused, reason
@@ -229,7 +229,8 @@ func (Forked) input()       {} // no time has been worked since the event before
 func (f Forked) fold(s *State) {
 	s.ForkedFrom, s.Started, s.forkedAt = f.From, s.Updated, s.Seq
 	s.Usage, s.lastRequest, s.spent, s.worked = Usage{}, Usage{}, 0, 0
-	s.Children, s.ChildSteps = nil, 0 // they stay with the other task
+	s.Push, s.pushes = Push{}, pushes{pulledAt: s.pulledAt} // the branch stays with the other task
+	s.Children, s.ChildSteps = nil, 0                       // they stay with the other task
 	clear(s.childByID)
 	clear(s.atWork)
 	s.Applies, s.Applying, s.Approvals, s.Rewind, s.halt = nil, nil, nil, nil, ""

@@ -101,6 +101,9 @@ func (g *gitHub) api(w http.ResponseWriter, r *http.Request) {
 	size, _ := strconv.Atoi(r.URL.Query().Get("per_page"))
 	page, _ := strconv.Atoi(r.URL.Query().Get("page"))
 	size, page = min(cmp.Or(size, 30), 100), cmp.Or(page, 1)
+	if page*size < len(list) {
+		w.Header().Set("Link", fmt.Sprintf(`<http://%s%s?per_page=%d&page=%d>; rel="next"`, r.Host, r.URL.Path, size, page+1))
+	}
 	_ = json.NewEncoder(w).Encode(list[min(len(list), (page-1)*size):min(len(list), page*size)])
 }
 

@@ -45,6 +45,10 @@ func (s *screen) report(t belay.Task, limit int) {
 	if t.Branch != "" {
 		s.field("Branch", []string{strings.TrimPrefix(t.Branch, "refs/heads/")}, 1)
 	}
+	if u := t.Upstream; u.Commit != "" {
+		s.field("PR", strings.Fields(u.PullRequest), 1)
+		s.field("Branch", []string{fmt.Sprintf("%s, at %.10s", u.Branch, u.Commit)}, 1)
+	}
 	s.field("Outputs", pathLines(t.Outputs, ""), limit)
 	s.field("Left out", append(pathLines(t.Protected, " (protected)"), pathLines(t.Ignored, " (ignored)")...), min(limit, 5))
 	if r := t.Receipt; r != nil {
@@ -124,8 +128,10 @@ func (s *screen) next(t belay.Task) {
 	}
 	switch {
 	case t.State == belay.Running:
-	case len(t.Changes) > 0:
-		if add("belay diff ID"); t.State == belay.Done {
+	case len(t.Changes) > 0 && (t.State != belay.Done || !t.Push.Wanted()):
+		if add("belay diff ID"); t.State == belay.Done && t.Repository != "" {
+			add("belay resume ID --pr")
+		} else if t.State == belay.Done {
 			add("belay apply ID")
 		}
 	case t.State == belay.Done:

@@ -23,7 +23,7 @@ type runFlags struct {
 	belay.Terms
 	noVerify, apply, detach bool
 	attempts                int
-	schema, agent           string
+	schema, agent, repo     string
 	cmd                     *cobra.Command
 }
 
@@ -66,6 +66,8 @@ func (r *runFlags) register(cmd *cobra.Command) *cobra.Command {
 	f.DurationVar(&r.CPUTime, "cpu-time", 0, "kill a command once it has computed for `DURATION`")
 	f.BoolVar(&r.detach, "detach", false, "print the task's id, and leave it running in the background")
 	f.BoolVar(&r.apply, "apply", false, "apply the changes if the task ends done")
+	f.BoolVar(&r.PullRequest, "pr", false, "each time that the task is done, push its work and open or update a pull request")
+	f.StringVar(&r.Push, "push", "", "push its work to `BRANCH`, with or without --pr")
 	cmd.MarkFlagsMutuallyExclusive("verify", "no-verify")
 	_ = cmd.RegisterFlagCompletionFunc("sandbox", cobra.FixedCompletions([]string{"native", belay.Docker, belay.Unsandboxed}, cobra.ShellCompDirectiveNoFileComp))
 	cmd.PreRunE = func(*cobra.Command, []string) error {
@@ -84,6 +86,11 @@ func (r *runFlags) register(cmd *cobra.Command) *cobra.Command {
 				return err
 			}
 		}
+		for _, name := range []string{"repo", "push"} {
+			if f.Changed(name) && strings.TrimSpace(f.Lookup(name).Value.String()) == "" {
+				return fmt.Errorf("--%s needs a name", name)
+			}
+		}
 		for _, name := range []string{"max-steps", "max-time", "max-tokens", "max-cost", "context-window", "cpus", "pids", "cpu-time"} {
 			if flag := f.Lookup(name); flag.Changed && flag.Value.String() == flag.DefValue {
 				return fmt.Errorf("--%s has to be above zero", name)
@@ -97,7 +104,7 @@ func (r *runFlags) register(cmd *cobra.Command) *cobra.Command {
 
 // applies reports whether a task is to be applied if it ends done.
 func (r *runFlags) applies(ctx context.Context, c belay.Client, t belay.Task) bool {
-	return r.apply || !r.cmd.Flags().Changed("apply") && c.Settings(ctx, t).Apply
+	return r.apply || !r.cmd.Flags().Changed("apply") && r.repo+t.Repository == "" && c.Settings(ctx, t).Apply
 }
 
 const exitHelp = `
@@ -114,7 +121,7 @@ func (a *app) run() *cobra.Command {
 		Long: "Start a task in this folder, and follow it. A PROMPT of - is read from stdin.\n" + exitHelp,
 		RunE: a.with(func(ctx context.Context, c belay.Client, args []string) error {
 			prompt, err := readText(ctx, args[0])
-			req := belay.Request{Prompt: a.expand(ctx, c, prompt), Agent: flags.agent, Terms: flags.Terms}
+			req := belay.Request{Prompt: a.expand(ctx, c, prompt), Agent: flags.agent, Repository: flags.repo, Terms: flags.Terms}
 			if err = errors.Join(err, a.askTrustAgain(ctx, c)); err != nil {
 				return err
 			} else if flags.detach && !a.detached {
@@ -128,8 +135,10 @@ func (a *app) run() *cobra.Command {
 			})
 		}),
 	})
+	cmd.Flags().StringVar(&flags.repo, "repo", "", "work in a clone of `REPOSITORY`, and not here: OWNER/NAME on GitHub or a git URL, with #REF if need be")
 	cmd.Flags().StringVar(&flags.agent, "agent", "", "give the task to the agent of this `NAME`")
 	cmd.Flags().IntVar(&flags.attempts, "attempts", 1, "make `N` tries side by side, and keep the first that verifies")
+	cmd.MarkFlagsMutuallyExclusive("attempts", "repo")
 	cmd.MarkFlagsMutuallyExclusive("attempts", "detach") // which id would it print?
 	return cmd
 }

@@ -114,6 +114,12 @@ func (s *story) tell(id string, e belay.Event) {
 	case belay.Rewound:
 		s.line("%s", style(bold, words.Remark(f)))
 		s.block("  this remains: ", dim, strings.Join(f.Effects, "\n"))
+	case belay.Pushing:
+		s.line("%s %.10s to %s", style(bold, "Pushing"), f.Commit, f.Branch)
+	case belay.Pulled:
+		s.line("%s", style(dim, "Took in what others have pushed to "+f.Branch))
+	case belay.Delayed:
+		s.block("", yellow, f.Reason+"\nThe task tries again by itself.")
 	case belay.Checking:
 		s.line("%s", style(bold, "Verifying"))
 	case belay.Receipt:
@@ -198,6 +204,8 @@ func (s *story) aside(e belay.Event) {
 		text = "Changed: " + string(tuning)
 	case belay.Applying:
 		text = fmt.Sprintf("%s %s.", map[bool]string{true: "Taking back", false: "Applying"}[f.Undo], count(len(f.Steps), "file"))
+	case belay.Published:
+		text = f.PullRequest
 	case belay.RolledBack:
 		text = "That did not finish, and was rolled back."
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/belay/belay"
+	"github.com/belay/belay/internal/ghapi"
 	"github.com/belay/belay/internal/surface/server/telemetry"
 )
 
@@ -67,9 +68,13 @@ func (s *Server) serveMetrics(w http.ResponseWriter, r *http.Request, _ *Caller)
 	if err != nil {
 		return err
 	}
+	quota := &telemetry.Metric{Name: "belay_github_quota_remaining", Kind: "gauge", Help: "Requests that GitHub had left for a credential when it was last used.", Label: "credential"}
+	for name, left := range ghapi.Remaining() {
+		quota.Add(name, float64(left))
+	}
 	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
 	m := s.meters
-	for _, metric := range append([]*telemetry.Metric{tasks, m.runs, m.tokens, m.cost, m.starts, m.hibernations, m.wakes, peak, m.requests}, ledger...) {
+	for _, metric := range append([]*telemetry.Metric{tasks, m.runs, m.tokens, m.cost, m.starts, m.hibernations, m.wakes, peak, quota, m.requests}, ledger...) {
 		_, _ = fmt.Fprint(w, metric)
 	}
 	return nil

@@ -69,7 +69,7 @@ func (c *Caller) terms(body TermsBody) (t belay.Terms, err error) {
 type NewTask struct {
 	Prompt     string `json:"prompt"`
 	Dir        string `json:"dir,omitempty" doc:"The full path of a folder on the server. Without it, the task gets a folder of its own."`
-	Repository string `json:"repository,omitempty" maxLength:"2000" doc:"A git URL to fill that folder from, with #REF at its end for a branch, tag or commit."`
+	Repository string `json:"repository,omitempty" maxLength:"2000" doc:"OWNER/NAME on GitHub, or a git URL, to fill that folder from, with #REF at its end for a branch, tag or commit."`
 	Agent      string `json:"agent,omitempty" doc:"A named agent to take the task on."`
 	TermsBody
 
@@ -102,16 +102,14 @@ func (c *Caller) once(ctx context.Context, order belay.Order, submit func() (bel
 }
 
 func (c *Caller) submit(ctx context.Context, body NewTask, order belay.Order) (_ belay.Task, err error) {
-	req := belay.Request{Prompt: body.Prompt, Agent: body.Agent, Space: body.space}
+	req := belay.Request{Prompt: body.Prompt, Agent: body.Agent, Repository: body.Repository, Space: body.space}
 	req.Terms, err = c.terms(body.TermsBody)
 	switch {
 	case err != nil:
-	case body.Dir != "" && body.Repository != "":
-		err = invalid("give a dir or a repository, and not both")
 	case body.Dir != "":
 		req.Dir, err = c.project(body.Dir)
-	default:
-		if req.Dir, err = c.Client.OwnFolder(ctx, body.Repository, !c.ownsMachine()); err == nil {
+	case body.Repository == "":
+		if req.Dir, err = c.Client.OwnFolder(ctx, "", true); err == nil {
 			defer func() {
 				if err != nil {
 					_ = c.Client.DropFolder(context.WithoutCancel(ctx), req.Dir) // the first error is the one to tell

@@ -135,7 +135,7 @@ func (s *Server) homeOf(ctx context.Context, u account.User) (*Home, error) {
 		return s.owner, nil
 	}
 	tenant := &belay.Tenant{
-		Name: u.Name, Owner: s.owner.Client, Shared: s.team.shared, Ceiling: s.team.policy.get,
+		ID: u.ID, Name: u.Name, Owner: s.owner.Client, Shared: s.team.shared, Ceiling: s.team.policy.get,
 		Folders: s.team.settings.Folders, Internal: s.team.settings.Internal,
 		Afford: func(ctx context.Context, priced bool) error { return s.afford(ctx, u.ID, priced) },
 	}

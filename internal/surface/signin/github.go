@@ -2,10 +2,8 @@ package signin
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -13,6 +11,7 @@ import (
 	"golang.org/x/oauth2"
 
 	"github.com/belay/belay/internal/config"
+	"github.com/belay/belay/internal/ghapi"
 	"github.com/belay/belay/internal/surface/account"
 )
 
@@ -23,17 +22,14 @@ const gitHubGroup = "github:"
 type gitHub struct {
 	settings config.GitHub
 	client   oauth2.Config
-	api      string
+	site     ghapi.Site
 }
 
 func newGitHub(settings config.GitHub, client oauth2.Config) gitHub {
-	site, api := "https://github.com", "https://api.github.com"
-	if own := strings.TrimRight(settings.URL, "/"); own != "" && own != site {
-		site, api = own, own+"/api/v3"
-	}
+	site := ghapi.SiteAt(settings.URL)
 	client.Scopes = []string{"read:org", "user:email"}
-	client.Endpoint = oauth2.Endpoint{AuthURL: site + "/login/oauth/authorize", TokenURL: site + "/login/oauth/access_token", AuthStyle: oauth2.AuthStyleInParams}
-	return gitHub{settings, client, api}
+	client.Endpoint = oauth2.Endpoint{AuthURL: site.Web + "/login/oauth/authorize", TokenURL: site.Web + "/login/oauth/access_token", AuthStyle: oauth2.AuthStyleInParams}
+	return gitHub{settings, client, site}
 }
 
 func (gitHub) Name() string { return "GitHub" }
@@ -55,63 +51,44 @@ func (g gitHub) Identify(ctx context.Context, a Attempt, code string) (p account
 	if err != nil {
 		return p, err
 	}
-	web := g.client.Client(ctx, token)
+	web, _ := ctx.Value(oauth2.HTTPClient).(*http.Client)
+	api, err := ghapi.Client{Site: g.site, Token: token.AccessToken, HTTP: web, Passing: true}.Itself()
+	if err != nil {
+		return p, err
+	}
 	var user gitHubItem
-	if err := g.get(ctx, web, "/user", &user); err != nil {
+	if err := api.Do(ctx, "GET /user", nil, &user); err != nil {
 		return p, err
 	} else if user.ID == 0 {
 		return p, errors.New("GitHub names no user")
 	}
-	p = account.Person{Provider: "github", Subject: fmt.Sprint(g.api, " ", user.ID), Name: user.Login}
+	p = account.Person{Provider: "github", Subject: fmt.Sprint(g.site.API, " ", user.ID), Name: user.Login}
 	err = errors.Join(
-		g.each(ctx, web, "/user/emails", func(e gitHubItem) {
+		each(ctx, api, "/user/emails", func(e gitHubItem) {
 			if e.Primary && e.Verified {
 				p.Email = e.Email
 			}
 		}),
-		g.each(ctx, web, "/user/orgs", func(org gitHubItem) { p.Groups = append(p.Groups, gitHubGroup+strings.ToLower(org.Login)) }),
-		g.each(ctx, web, "/user/teams", func(team gitHubItem) {
+		each(ctx, api, "/user/orgs", func(org gitHubItem) { p.Groups = append(p.Groups, gitHubGroup+strings.ToLower(org.Login)) }),
+		each(ctx, api, "/user/teams", func(team gitHubItem) {
 			p.Groups = append(p.Groups, gitHubGroup+strings.ToLower(team.Organization.Login+"/"+team.Slug))
 		}))
 	return p, err
 }
 
-// each goes through a list's pages, until the context ends if they never do.
-func (g gitHub) each(ctx context.Context, web *http.Client, path string, visit func(gitHubItem)) error {
-	const size = 100
-	for page := 1; ; page++ {
-		var items []gitHubItem
-		err := g.get(ctx, web, fmt.Sprintf("%s?per_page=%d&page=%d", path, size, page), &items)
-		for _, item := range items {
-			visit(item)
-		}
-		if err != nil || len(items) < size {
+func each(ctx context.Context, api ghapi.Access, path string, visit func(gitHubItem)) error {
+	for item, err := range ghapi.List[gitHubItem](ctx, api, path, nil) {
+		if err != nil {
 			return err
 		}
+		visit(item)
 	}
-}
-
-func (g gitHub) get(ctx context.Context, web *http.Client, path string, into any) error {
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, g.api+path, nil)
-	if err != nil {
-		return err
-	}
-	req.Header.Set("Accept", "application/vnd.github+json")
-	req.Header.Set("User-Agent", "belay")
-	resp, err := web.Do(req)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = resp.Body.Close() }()
-	if resp.StatusCode != http.StatusOK {
-		return fmt.Errorf("GitHub answers %s with %s", path, resp.Status)
-	}
-	return json.NewDecoder(io.LimitReader(resp.Body, 8<<20)).Decode(into)
+	return nil
 }
 
 func (g gitHub) Admits(p account.Person) bool {
 	allow := g.settings.Allow
-	return strings.HasPrefix(p.Subject, g.api+" ") && (listed(allow.Users, p.Name) || slices.ContainsFunc(p.Groups, func(group string) bool {
+	return strings.HasPrefix(p.Subject, g.site.API+" ") && (listed(allow.Users, p.Name) || slices.ContainsFunc(p.Groups, func(group string) bool {
 		return listed(slices.Concat(allow.Organizations, allow.Teams), strings.TrimPrefix(group, gitHubGroup))
 	}))
 }
