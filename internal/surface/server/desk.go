@@ -23,6 +23,7 @@ func (s *Server) staffDesk(ctx context.Context) (err error) {
 		// Each may use those above it.
 		s.openChat,
 		s.openSchedules,
+		s.openGitHub,
 	}
 	for _, open := range surfaces {
 		if err := open(ctx); err != nil {

@@ -18,6 +18,7 @@ import (
 	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/surface/chat"
 	"github.com/belay/belay/internal/surface/desk"
+	"github.com/belay/belay/internal/surface/github"
 	"github.com/belay/belay/internal/surface/server/telemetry"
 )
 
@@ -37,15 +38,16 @@ type Options struct {
 
 // Server answers requests, and runs the tasks of its homes.
 type Server struct {
-	opts  Options
-	log   *slog.Logger
-	mux   *http.ServeMux
-	api   huma.API
-	auth  auth
-	team  team
-	desk  *desk.Desk
-	chat  *chat.Chat
-	owner *Home
+	opts   Options
+	log    *slog.Logger
+	mux    *http.ServeMux
+	api    huma.API
+	auth   auth
+	team   team
+	desk   *desk.Desk
+	chat   *chat.Chat
+	owner  *Home
+	github *github.Surface // nil unless it takes webhooks
 	// stopping ends when the server begins to shut down, and streams end with it.
 	stopping context.Context
 
@@ -87,6 +89,7 @@ func (s *Server) routes() {
 	s.scheduleRoutes()
 	s.deliveryRoutes()
 	s.chatRoutes()
+	s.gitHubRoutes()
 	s.operationRoutes()
 	s.mux.HandleFunc("/", s.fallback)
 	finishSchemas(s.api.OpenAPI().Components.Schemas)
