@@ -160,6 +160,15 @@ func TestAnActionWaitsForWhatItCausedAndNoLonger(t *testing.T) {
 	r.has("did not happen")
 	r.press("Away")
 	r.has("/slow", `"slow"`)
+
+	for _, version := range []string{"first", "second"} {
+		r.route("/app.js", func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Cache-Control", "max-age=3600")
+			_, _ = fmt.Fprintf(w, "say(%q)", version)
+		})
+		r.visit(out + `<script src=/app.js></script>`)
+		r.has(version)
+	}
 }
 
 func TestFilesPicturesAndLogs(t *testing.T) {

@@ -61,18 +61,14 @@ func (d *driver) action(kind act.Kind, s spot) act.Action {
 	return a
 }
 
-// owner returns the document of the current tab that has given a ref, or nil.
-func (d *driver) owner(t *tab, ref int) *doc {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if i := slices.IndexFunc(d.Spans, func(s span) bool { return s.From <= ref && ref < s.To }); i >= 0 {
-		for _, c := range d.Docs {
-			if c.World == d.Spans[i].World && d.Sessions[c.Session] == t.ID {
-				return c
-			}
+// owner returns the document of a tab that a ref is of, and the script's number for it.
+func (d *driver) owner(t *tab, ref int) (*doc, int) {
+	for _, c := range d.Docs {
+		if own := c.own(ref); own > 0 && d.Sessions[c.Session] == t.ID {
+			return c, own
 		}
 	}
-	return nil
+	return nil, 0
 }
 
 // aim finds a point at which a ref's element gets input. With enter, that input will be the Enter key.
@@ -85,18 +81,20 @@ func (d *driver) aim(ctx context.Context, name string, want act.Kind, enter bool
 	if err != nil {
 		return s, err
 	}
-	c := d.owner(t, ref)
-	if c == nil && d.earlier != nil { // a frame of another process may be yet to attach
-		_ = d.within(ctx, time.Second, func() bool { return len(d.Docs) >= len(d.earlier) })
-		c = d.owner(t, ref)
-	}
+	var c *doc
+	var own int
+	// Just after the driver has been opened, a frame of another process may be yet to attach.
+	_ = d.within(ctx, time.Until(d.since.Add(d.patience.answer/4)), func() bool {
+		c, own = d.owner(t, ref)
+		return c != nil || len(d.Docs) >= len(d.earlier)
+	})
 	if c == nil {
 		return s, d.miss(ctx, spot{Refused: "stale_ref"}, nil)
 	}
 	// A frame may have to be scrolled to, and a cover may be on its way out.
 	for attempt := 0; ; attempt++ {
 		s = spot{tab: t, doc: c}
-		_, err = d.run(ctx, t, c, "aim", params{"ref": ref, "want": want, "enter": enter, "scroll": attempt > 0}, &s)
+		_, err = d.run(ctx, t, c, "aim", params{"ref": own, "want": want, "enter": enter, "scroll": attempt > 0}, &s)
 		if err == nil && s.Refused == "" {
 			err = d.surface(ctx, &s)
 		}
@@ -222,25 +220,28 @@ func (d *driver) usable(ctx context.Context) (*tab, *doc, error) {
 	return t, c, d.miss(ctx, spot{}, err)
 }
 
-// deliver waits until the page has taken some input, and refuses if the guard has held that back.
-func (d *driver) deliver(ctx context.Context, s spot, sent ...*reply) error {
-	var err error
+// deliver waits until the page has taken some input, and asks for the guard's verdict.
+func (d *driver) deliver(ctx context.Context, s spot, sent ...*reply) (verdict *reply, err error) {
 	for i := 0; i < len(sent) && err == nil; i++ {
 		err = d.await(ctx, s.tab, sent[i], d.patience.answer, nil)
 	}
-	var verdict string
-	if err == nil && !d.leaving(s.tab) {
-		_, err = d.run(ctx, s.tab, s.doc, "rest", params{"busy": d.busy()}, &verdict)
-	}
 	switch {
-	case verdict == "blocked":
-		return d.miss(ctx, spot{Refused: verdict}, nil)
 	case errors.Is(err, errSilent) && !d.leaving(s.tab):
 		d.interrupt(ctx, s.tab)
+	case err == nil && !d.leaving(s.tab):
+		return d.call(s.doc, "rest", params{"busy": d.busy()}), nil
 	case err != nil && !refused(err) && !errors.Is(err, errHalted) && !errors.Is(err, errSilent):
-		return err
+		return nil, err
 	}
-	return nil
+	return nil, nil
+}
+
+// verdict is "hit", "blocked" or "missed", or empty if the page has not lasted to say.
+func (d *driver) verdict(ctx context.Context, s spot, asked *reply) (verdict string) {
+	if asked != nil {
+		_, _ = d.collect(ctx, s.tab, s.doc, asked, &verdict) // a view tells of the trouble
+	}
+	return verdict
 }
 
 // leaving reports whether the action has made a tab load another document.
@@ -249,10 +250,34 @@ func (d *driver) leaving(t *tab) (ok bool) {
 	return ok
 }
 
-// finish is deliver, and then a view.
+// finish waits for some input to be taken and returns the view after, or refuses if the guard has held that back.
 func (d *driver) finish(ctx context.Context, s spot, sent ...*reply) (act.Outcome, error) {
-	if err := d.deliver(ctx, s, sent...); err != nil {
+	asked, err := d.deliver(ctx, s, sent...)
+	if err != nil {
 		return act.Outcome{}, err
 	}
-	return d.observe(ctx, query{})
+	// A document's own look waits for it to rest, which saves a round trip. Those of others would not.
+	others := false
+	d.locked(func() {
+		for _, c := range d.Docs {
+			others = others || c.Shown && c != s.doc && d.Sessions[c.Session] == s.tab.ID
+		}
+	})
+	if others {
+		d.verdict(ctx, s, asked)
+	}
+	o, err := d.observe(ctx, query{})
+	if err != nil || asked == nil || !closed(asked.done) {
+		return o, err
+	}
+	switch d.verdict(ctx, s, asked) {
+	case "blocked":
+		d.locked(func() { d.news.downloads = append(o.Downloads, d.news.downloads...) })
+		return act.Outcome{}, d.miss(ctx, spot{Refused: "blocked"}, nil)
+	case "missed":
+		if len(sent) > 1 { // a click or a key, and not a mere move
+			o.Note = strings.TrimSpace("The element has not seen the input, which may have gone to a frame in front. " + o.Note)
+		}
+	}
+	return o, nil
 }

@@ -49,9 +49,8 @@ type state struct {
 	// Docs has the documents by the ids of their frames, and Sessions the tab of each session.
 	Docs     map[string]*doc
 	Sessions map[string]string
-	// NextRef is the first number that no element has had. Spans says whose the earlier ones are.
+	// NextRef is the first number that no element has had.
 	NextRef       int
-	Spans         []span
 	Width, Height int
 	// Wary is set once fields may hold what a person has typed.
 	Wary bool

@@ -181,9 +181,11 @@ func (d *driver) tab(id string) *tab {
 	return nil
 }
 
-func (t *tab) halted() bool {
+func (t *tab) halted() bool { return closed(t.halt) }
+
+func closed(c chan struct{}) bool {
 	select {
-	case <-t.halt:
+	case <-c:
 		return true
 	default:
 		return false

@@ -32,11 +32,12 @@ func (d *driver) planUpload(ctx context.Context, a args) (act.Action, deed, erro
 	action := d.action(act.Upload, s)
 	action.Files = a.Paths
 	return action, func(ctx context.Context, action act.Action) (act.Outcome, error) {
-		if err := d.deliver(ctx, s, d.click(s, args{})...); err != nil {
-			return act.Outcome{}, err
+		asked, err := d.deliver(ctx, s, d.click(s, args{})...)
+		if verdict := d.verdict(ctx, s, asked); err != nil || verdict == "blocked" {
+			return act.Outcome{}, d.miss(ctx, spot{Refused: verdict}, err)
 		}
 		var c *chooser
-		err := d.within(ctx, d.patience.request, func() bool { c = d.cause.chooser; return c != nil })
+		err = d.within(ctx, d.patience.request, func() bool { c = d.cause.chooser; return c != nil })
 		switch {
 		case errors.Is(err, errSilent):
 			d.locked(func() { d.news.note("The element was clicked, but asked for no file, so nothing was uploaded.") })

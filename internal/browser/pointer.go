@@ -3,6 +3,7 @@ package browser
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"github.com/belay/belay/internal/act"
 )
@@ -29,15 +30,13 @@ func (d *driver) clicking(s spot, a args) (act.Action, deed) {
 		if s.Download {
 			d.locked(func() { d.expectDownload(s.tab) })
 		}
-		if err := d.deliver(ctx, s, d.click(s, a)...); err != nil {
-			return act.Outcome{}, err
-		}
+		o, err := d.finish(ctx, s, d.click(s, a)...)
 		d.locked(func() {
 			if d.cause.chooser != nil {
-				d.news.note("That asks for a file: use browser/upload on it.")
+				o.Note = strings.TrimSpace(o.Note + " That asks for a file: use browser/upload on it.")
 			}
 		})
-		return d.observe(ctx, query{})
+		return o, err
 	}
 }
 

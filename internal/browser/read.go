@@ -53,15 +53,11 @@ func (d *driver) planWait(_ context.Context, a args) (act.Action, deed, error) {
 
 // shows reports whether the current page has a text. One that cannot be looked at has none.
 func (d *driver) shows(ctx context.Context, text string) bool {
-	t, room := d.current(), mostFrames
+	t := d.current()
 	if t == nil {
 		return false
 	}
-	c, err := d.top(ctx, t)
-	if err != nil {
-		return false
-	}
-	s, _ := d.look(ctx, t, c, query{1, text}, &room)
+	s, _ := d.look(ctx, t, query{1, text})
 	want := strings.ToLower(strings.ReplaceAll(text, `"`, `\"`))
 	return slices.ContainsFunc(s.Lines, func(line string) bool { return strings.Contains(strings.ToLower(line), want) })
 }

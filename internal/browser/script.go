@@ -10,7 +10,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 )
 
 // world names the isolated world that the script runs in.
@@ -38,14 +37,33 @@ type doc struct {
 	// Parent is the frame around it, whose script knows it by Slot.
 	Parent string
 	Slot   int
-	// Seen is above every ref that it has been heard to give.
-	Seen int
+	// Shown is set if it was in the last view.
+	Shown bool
+	// Named is the last of its own numbers for elements that Spans has a ref for.
+	Named int
+	Spans []span
 }
 
-// span says that the refs from one number up to another were given by one world.
-type span struct {
-	From, To int
-	World    string
+// span gives refs to a run of a document's own numbers.
+type span struct{ Ref, Own, Count int }
+
+// ref returns the ref for one of the script's numbers.
+func (c *doc) ref(own int) int {
+	i, found := slices.BinarySearchFunc(c.Spans, own, func(s span, own int) int { return s.Own - own })
+	if !found {
+		i--
+	}
+	return c.Spans[i].Ref + own - c.Spans[i].Own
+}
+
+// own is the reverse of ref. It is 0 for a ref of another document.
+func (c *doc) own(ref int) int {
+	for _, s := range c.Spans {
+		if s.Ref <= ref && ref < s.Ref+s.Count {
+			return s.Own + ref - s.Ref
+		}
+	}
+	return 0
 }
 
 type executionContext struct {
@@ -68,13 +86,7 @@ func (d *driver) worldCreated(session string, c executionContext) {
 }
 
 func (d *driver) dropDocs(which func(*doc) bool) {
-	maps.DeleteFunc(d.Docs, func(_ string, c *doc) bool {
-		if !which(c) {
-			return false
-		}
-		d.Spans = slices.DeleteFunc(d.Spans, func(s span) bool { return s.World == c.World })
-		return true
-	})
+	maps.DeleteFunc(d.Docs, func(_ string, c *doc) bool { return which(c) })
 }
 
 // errMoved says that a document has gone, as its frame was removed or has navigated.
@@ -122,17 +134,22 @@ type inner struct {
 
 // run calls one of the script's functions.
 func (d *driver) run(ctx context.Context, t *tab, c *doc, function string, args params, result any) ([]node, error) {
-	limit := d.patience.answer
-	if c.Session != t.Session {
-		limit /= 4 // another site's frame must not hold up the page for long
-	}
-	return d.runWithin(ctx, limit, t, c, function, args, result)
+	return d.collect(ctx, t, c, d.call(c, function, args), result)
 }
 
-func (d *driver) runWithin(ctx context.Context, limit time.Duration, t *tab, c *doc, function string, args params, result any) (nodes []node, err error) {
-	encoded, err := json.Marshal(args)
-	if err != nil {
-		return nil, err
+// call is the first half of run.
+func (d *driver) call(c *doc, function string, args params) *reply {
+	encoded, _ := json.Marshal(args) // from JSON, or constants
+	return d.send(c.Session, "Runtime.evaluate", params{
+		"expression": fmt.Sprintf("belay.run(%q, %s)", function, encoded), "uniqueContextId": c.World, "awaitPromise": true, "silent": true,
+		"objectGroup": world, "serializationOptions": params{"serialization": "deep", "maxDepth": 2},
+	})
+}
+
+func (d *driver) collect(ctx context.Context, t *tab, c *doc, r *reply, result any) (nodes []node, err error) {
+	limit := d.patience.answer
+	if c.Session != t.Session {
+		limit /= 2 // another site's frame must not hold up the page for long
 	}
 	var answer struct {
 		Result struct {
@@ -142,10 +159,7 @@ func (d *driver) runWithin(ctx context.Context, limit time.Duration, t *tab, c *
 		}
 		ExceptionDetails json.RawMessage
 	}
-	err = d.await(ctx, t, d.send(c.Session, "Runtime.evaluate", params{
-		"expression": fmt.Sprintf("belay.run(%q, %s)", function, encoded), "uniqueContextId": c.World, "awaitPromise": true, "silent": true,
-		"objectGroup": function, "serializationOptions": params{"serialization": "deep", "maxDepth": 2},
-	}), limit, &answer)
+	err = d.await(ctx, t, r, limit, &answer)
 	values := answer.Result.DeepSerializedValue.Value
 	switch {
 	case refused(err):
@@ -153,14 +167,14 @@ func (d *driver) runWithin(ctx context.Context, limit time.Duration, t *tab, c *
 	case err != nil:
 		return nil, err
 	case answer.ExceptionDetails != nil || len(values) == 0:
-		return nil, fmt.Errorf("%s failed in the page: %s", function, clip(string(answer.ExceptionDetails), 600))
+		return nil, fmt.Errorf("the script has failed in the page: %s", clip(string(answer.ExceptionDetails), 600))
 	}
 	nodes = make([]node, len(values)-1)
 	for i := range nodes {
 		_ = json.Unmarshal(values[i+1].Value, &nodes[i]) // one that is there twice has no value the second time
 	}
 	if len(nodes) > 0 { // or they could never be collected
-		d.send(c.Session, "Runtime.releaseObjectGroup", params{"objectGroup": function})
+		d.send(c.Session, "Runtime.releaseObjectGroup", params{"objectGroup": world})
 	}
 	var text string
 	if err = json.Unmarshal(values[0].Value, &text); err != nil || result == nil {
@@ -177,7 +191,7 @@ func (d *driver) pierce(ctx context.Context, t *tab, c *doc, call func() ([]node
 		var roots []*reply
 		for _, n := range nodes {
 			if n.ShadowRoot != nil && n.ShadowRoot.Value.Mode == "closed" {
-				roots = append(roots, d.send(c.Session, "DOM.resolveNode", params{"backendNodeId": n.ShadowRoot.Value.BackendNodeID, "executionContextId": c.Context, "objectGroup": "look"}))
+				roots = append(roots, d.send(c.Session, "DOM.resolveNode", params{"backendNodeId": n.ShadowRoot.Value.BackendNodeID, "executionContextId": c.Context}))
 			}
 		}
 		if len(roots) == 0 || depth == deepest {
@@ -198,6 +212,11 @@ func (d *driver) enter(parent *doc, frame inner, nodes []node) (c *doc) {
 	defer d.mu.Unlock()
 	if frame.Node < len(nodes) {
 		c = d.Docs[nodes[frame.Node].FrameID]
+	}
+	for up := parent; up != nil; up = d.Docs[up.Parent] {
+		if up == c { // only a subverted process would say so
+			return nil
+		}
 	}
 	if c != nil {
 		c.Parent, c.Slot = parent.Frame, frame.Slot

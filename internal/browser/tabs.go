@@ -89,6 +89,11 @@ func (d *driver) otherTabs() (lines []string) {
 	return lines
 }
 
+func isLocal(u *url.URL) bool {
+	host := strings.ToLower(u.Hostname())
+	return host == "localhost" || strings.HasSuffix(host, ".localhost") || net.ParseIP(host) != nil
+}
+
 // address completes a URL as an address bar would. It refuses the schemes that lead into the browser or its files.
 func address(given string) (string, error) {
 	given = strings.TrimSpace(given)
@@ -96,8 +101,8 @@ func address(given string) (string, error) {
 		return given, nil
 	}
 	if bare, err := url.Parse("//" + given); err == nil && bare.Hostname() != "" && !strings.HasSuffix(bare.Host, ":") && bare.User == nil {
-		scheme, host := "https://", strings.ToLower(bare.Hostname())
-		if host == "localhost" || strings.HasSuffix(host, ".localhost") || net.ParseIP(host) != nil {
+		scheme := "https://"
+		if isLocal(bare) {
 			scheme = "http://"
 		}
 		given = scheme + given
@@ -121,6 +126,9 @@ func (d *driver) planOpen(_ context.Context, a args) (act.Action, deed, error) {
 			ErrorText, LoaderID string
 			IsDownload          bool
 		}
+		u, _ := url.Parse(to) // as address has
+		// The task's own files change from one look to the next, and simple servers let them be cached.
+		d.send(t.Session, "Network.setCacheDisabled", params{"cacheDisabled": isLocal(u)})
 		d.locked(func() { d.expectLoad(t, t.ID) })
 		err = d.await(ctx, t, d.send(t.Session, "Page.navigate", params{"url": to}), d.patience.load, &result)
 		if refused(err) {

@@ -119,10 +119,8 @@ func (d *driver) Plan(ctx context.Context, name string, raw json.RawMessage) (ac
 	if err := json.Unmarshal(raw, &a); err != nil && len(raw) > 0 {
 		return act.Action{}, invalid("%v", err)
 	}
-	select {
-	case <-d.ended:
+	if closed(d.ended) {
 		return act.Action{}, gone()
-	default:
 	}
 	d.locked(func() { d.private = false })
 	action, do, err := all[i].plan(d, ctx, a)

@@ -134,6 +134,7 @@ func TestAnotherDriverGoesOnWithTheSameBrowser(t *testing.T) {
 	r.reopen(nil)
 	r.do("view")
 	r.has("true;", `"Name" = (hidden)`)
+	r.refuses("stale_ref", "click", "ref", "e1")
 
 	handOver(false)
 	r.visit(`<body><script>document.body.append("Cookie: " + document.cookie)</script>`)

@@ -18,9 +18,7 @@ const (
 	partSize = 10_000
 	// viewSize leaves room for refs and frames, which the script cannot count.
 	viewSize = partSize * 13 / 10
-	// mostFrames bounds the documents of one view.
-	mostFrames = 30
-	mostNews   = 8
+	mostNews = 8
 )
 
 // news is what has happened since the last result.
@@ -39,84 +37,6 @@ func tell(list *[]string, format string, args ...any) {
 func (n *news) note(format string, args ...any) { tell(&n.notes, format, args...) }
 func (n *news) say(format string, args ...any)  { tell(&n.sayings, format, args...) }
 
-// query says what to look for. The zero value is a view.
-type query struct {
-	// part, counted from 1, is of the whole text, or of its lines around those that contain find.
-	part int
-	find string
-}
-
-// sight is what the script's look returns, with the lines of its frames put in.
-type sight struct {
-	Title, URL string
-	Lines      []string
-	Frames     []struct {
-		inner
-		Line int
-	}
-	Next int
-	// Near is set if only what is near the screen is there, and Cut if there is more than was asked for.
-	Near, Cut       bool
-	Screen, Screens int
-}
-
-// look asks a document and then its frames, of which room is how many more there may be.
-func (d *driver) look(ctx context.Context, t *tab, c *doc, q query, room *int) (s sight, err error) {
-	nodes, err := d.pierce(ctx, t, c, func() ([]node, error) {
-		args := params{"limit": partSize * max(q.part, 1), "whole": q.part > 0, "find": q.find}
-		d.locked(func() { args["next"], args["seen"], args["wary"] = d.NextRef, c.Seen, d.Wary })
-		s = sight{}
-		nodes, err := d.run(ctx, t, c, "look", args, &s)
-		d.locked(func() { d.gave(c, s.Next) })
-		return nodes, err
-	})
-	if err != nil {
-		return s, err
-	}
-	var lines []string
-	done := 0
-	for _, frame := range s.Frames {
-		lines, done = append(lines, s.Lines[done:frame.Line+1]...), frame.Line+1
-		within, why := d.enter(c, frame.inner, nodes), "not loaded"
-		if *room--; *room < 0 {
-			why = "left out"
-		} else if within != nil {
-			inside, err := d.look(ctx, t, within, q, room)
-			switch {
-			case errors.Is(err, errSilent):
-				why, *room = "does not answer", *room-mostFrames/3
-			case errors.Is(err, errMoved) || err == nil && isErrorPage(inside.URL):
-			case err != nil:
-				return s, err
-			default:
-				for _, line := range inside.Lines {
-					lines = append(lines, " "+line)
-				}
-				s.Near, s.Cut = s.Near || inside.Near, s.Cut || inside.Cut
-				continue
-			}
-		}
-		lines[len(lines)-1] += " (" + why + ")"
-	}
-	s.Lines = append(lines, s.Lines[done:]...)
-	return s, nil
-}
-
-func isErrorPage(url string) bool { return strings.HasPrefix(url, "chrome-error:") }
-
-// gave notes that the refs up to next are a document's.
-func (d *driver) gave(c *doc, next int) {
-	if next <= d.NextRef {
-		return
-	}
-	if last := len(d.Spans) - 1; last >= 0 && d.Spans[last].World == c.World {
-		d.Spans[last].To = next
-	} else {
-		d.Spans = append(d.Spans, span{d.NextRef, next, c.World})
-	}
-	d.NextRef, c.Seen = next, next
-}
-
 // observe waits for what is pending and looks, and again if that has shown more to be pending.
 func (d *driver) observe(ctx context.Context, q query) (act.Outcome, error) {
 	const mostRounds = 8
@@ -129,11 +49,7 @@ func (d *driver) observe(ctx context.Context, q query) (act.Outcome, error) {
 		if t == nil {
 			return d.outcome(nil, sight{}, q), nil
 		}
-		var s sight
-		c, err := d.top(ctx, t)
-		if room := mostFrames; err == nil {
-			s, err = d.look(ctx, t, c, q, &room)
-		}
+		s, err := d.look(ctx, t, q)
 		again := round < mostRounds
 		switch {
 		case again && (errors.Is(err, errMoved) || d.current() != t || d.busy() && time.Now().Before(deadline)):

@@ -140,11 +140,11 @@ func TestAHugePageGivesABoundedViewAndAWayToTheRest(t *testing.T) {
 	bounded()
 
 	prose := strings.Repeat("<p>"+strings.Repeat("Some words. ", 40), 15)
-	r.visit("<h1>Essay</h1>" + prose + "<p>The end<h2>Notes</h2><p>Short")
-	r.has("Some words.", "\n…\n", "Short")
-	r.lacks("The end")
+	r.visit("<h1>Essay</h1>" + prose + "<p>The <a href=#>link</a> ends it<h2>Notes</h2><p>Short")
+	r.has("Some words.", "\n…\n", `link "link"`, "Short")
+	r.lacks("ends it")
 	r.do("read")
-	r.has("The end")
+	r.has("ends it")
 
 	r.visit(`<body><script>document.title = "t".repeat(1e5); document.body.append("word ".repeat(2e5))</script>`)
 	bounded()

@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -51,7 +52,7 @@ func BenchmarkContenders(b *testing.B) {
 
 	p := newPeers(b, r)
 	all := []contender{withBelay(b, r), p.agentBrowser(), p.playwright()}
-	var tokens, times strings.Builder
+	var tokens, times, fastest strings.Builder
 	for _, page := range pages {
 		latest, lean, whole := make([]string, len(all)), make([]float64, len(all)), make([]float64, len(all))
 		for i, c := range all {
@@ -84,15 +85,17 @@ func BenchmarkContenders(b *testing.B) {
 					latest[i], took[i] = view, append(took[i], spent)
 				}
 			}
-			var medians []float64
+			var medians, least []float64
 			for _, spent := range took {
-				medians = append(medians, rig.Median(spent))
+				medians, least = append(medians, rig.Median(spent)), append(least, slices.Min(spent).Seconds()*1000)
 			}
-			times.WriteString(row(page.name+", "+strings.ReplaceAll(a.element, `"`, ""), "%.1f", medians))
+			what := page.name + ", " + strings.ReplaceAll(a.element, `"`, "")
+			times.WriteString(row(what, "%.1f", medians))
+			fastest.WriteString(row(what, "%.1f", least))
 		}
 	}
 	const head = "\n| %s | belay | agent-browser | playwright | belay to the better |\n|---|---|---|---|---|\n%s"
-	fmt.Printf(head+head, "tokens", tokens.String(), "ms for an action with its view", times.String())
+	fmt.Printf(head+head+head, "tokens", tokens.String(), "ms for an action with its view", times.String(), "the same, at best", fastest.String())
 }
 
 func row(what, format string, figures []float64) string {

@@ -63,7 +63,8 @@ func withBelay(b *testing.B, r *rig.Rig) contender {
 	}
 	clicks := 0
 	next()
-	step(rig.Tool("bash", "command", serve, "background", true))
+	r.Check(exec.Command("go", "build", "-o", filepath.Join(r.Project, "site"), "../views/testdata/site").Run())
+	step(rig.Tool("bash", "command", "./site 127.0.0.1:8000", "background", true))
 	step(rig.Bash(untilServed))
 	return contender{
 		name: "belay",

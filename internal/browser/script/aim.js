@@ -79,7 +79,7 @@ function at({x, y, enter}) {
   const hit = (x == null ? focused() : under(x, y)) ?? document.documentElement
   if (isFrame(hit)) return {frame: {...attach(hit), ...placeOf(hit)}}
   if (!rootOf(hit)) attached.push(hit)
-  const control = closest(hit, it => isControl(it) || it instanceof HTMLLabelElement && it.control)
+  const control = x == null ? isControl(hit) ? hit : null : closest(hit, it => isControl(it) || it instanceof HTMLLabelElement && it.control)
   const el = control?.control ?? control ?? hit, {label} = describe(el)
   arm(el, () => !control || nameOf(el) == label)
   const found = spot(el, {x, y}, enter)
@@ -89,12 +89,19 @@ function at({x, y, enter}) {
 
 // The armed element is the only one that input may reach. Its verdict is "hit" or "blocked" once some has come.
 let armed = null
-const stirs = new MutationObserver(() => { stirs.disconnect(); armed?.stir() })
+const stirs = new MutationObserver(stir)
+
+// stir notes that something has come of an action.
+function stir() {
+  stirs.disconnect()
+  armed?.stir()
+}
 
 function arm(el, holds) {
+  resting = null
   listen() // again, since document.open drops listeners
   const {promise: stirred, resolve: stir} = Promise.withResolvers()
-  armed = {el, holds, stirred, stir, href: location.href}
+  armed = {el, holds, stirred, stir}
   for (const root of [document, safe(el).getRootNode()]) stirs.observe(root, {subtree: true, childList: true, attributes: true, characterData: true})
 }
 
@@ -105,7 +112,6 @@ function disarm() {
 
 function guard(event) {
   if (!armed || !event.isTrusted) return
-  if (event.type == "input") return armed.stir()
   const keyed = !(event instanceof MouseEvent)
   // Keys are checked until the text is in, as a handler of the first may move the focus.
   if (!armed.verdict || armed.typing && armed.verdict == "hit" && event.type == "beforeinput") {
@@ -120,17 +126,25 @@ function guard(event) {
 
 // These listeners are there before any of the page's, so they are called first.
 function listen() {
-  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick", "auxclick", "contextmenu", "keydown", "keypress", "beforeinput", "keyup", "input"]) {
+  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick", "auxclick", "contextmenu", "keydown", "keypress", "beforeinput", "keyup"]) {
     addEventListener(type, guard, true)
   }
+  for (const type of ["input", "scroll"]) addEventListener(type, stir, true)
+  window.navigation?.addEventListener("navigate", stir)
 }
 listen()
 
 // rest lets the page answer an action. If nothing at all has come of it, that may take a timer or a frame.
-async function rest({busy}) {
-  const was = armed
-  await pause(0)
-  if (was && !busy && was.verdict != "blocked" && was.href == location.href) await Promise.race([was.stirred, pause(100)])
-  disarm()
-  return was?.verdict ?? ""
+// It returns the verdict, and a look that is sent right after waits for it.
+let resting = null
+
+function rest({busy}) {
+  return resting = (async was => {
+    await pause(0)
+    if (was && !busy && was.verdict != "blocked") await Promise.race([was.stirred, pause(100)])
+    if (was?.verdict == "hit") drifts.delete(was.el)
+    disarm()
+    resting = null
+    return was?.verdict ?? (was && !inert() ? "missed" : "")
+  })(armed)
 }

@@ -60,18 +60,21 @@ function stateOf(node) {
 
 // rowOf finds what says which of many like controls this one is: its row, its card or its dialog.
 function rowOf(el) {
+  const {localName, textContent, ariaLabel} = safe(el)
   for (let up = parentOf(el), depth = 0; up && up != document.body && depth < 6; up = parentOf(up), depth++) {
     const it = safe(up)
     if (it.localName == "td") continue
-    const like = other => other && safe(other).localName == it.localName && safe(other).className == it.className
-      && safe(other).getElementsByTagName(safe(el).localName).length
+    const like = other => other && safe(other).localName == it.localName
+      && Array.prototype.some.call(safe(other).getElementsByTagName(localName), (twin, i) => i < 20 && twin.textContent == textContent && twin.ariaLabel == ariaLabel)
     const repeated = it.matches("tr, li, article, dialog, [role=row], [role=listitem], [role$=dialog]") || like(it.previousElementSibling) || like(it.nextElementSibling)
-    if (repeated && it.textContent.trim() != safe(el).textContent.trim()) return it
+    if (repeated && it.textContent.trim() != textContent.trim()) return it
   }
 }
 
-// Elements whose figures have been seen to change by themselves, as in a countdown.
-const restless = new WeakSet()
+// How often a ref has been refused for its figures alone. Once or twice, that may be another record in
+// the same row. After that it is taken for a counter, until the element has been acted on.
+const drifts = new WeakMap()
+const restless = el => drifts.get(el) >= 2
 const figures = /\d+/g
 
 // printOf is all that must stay the same for a ref to hold.
@@ -87,12 +90,12 @@ const alike = (a, b, loosely) => a.rest == b.rest && (a.words == b.words || loos
 
 const refs = new Map()
 const refOf = new WeakMap()
-let nextRef = 0
+let nextRef = 1 // the host gives each its number among those of all documents
 
 // name gives an element a ref: the one that it has, unless it has changed.
 function name(el, role, label) {
   const print = printOf(el, role, label), known = refs.get(refOf.get(el))
-  if (known?.el == el && alike(known.print, print, restless.has(el))) return refOf.get(el)
+  if (known?.el == el && alike(known.print, print, restless(el))) return refOf.get(el)
   if (known?.el == el) refs.delete(refOf.get(el))
   refs.set(nextRef, {el, print})
   refOf.set(el, nextRef)
@@ -104,13 +107,11 @@ function resolve(ref) {
   const {el, print} = refs.get(ref) ?? {}
   if (!el || !safe(el).isConnected) return null
   const now = printOf(el)
-  if (alike(print, now, restless.has(el))) return el
+  if (alike(print, now, restless(el))) return el
   refs.delete(ref)
-  // One change of figures may be another record in the same row. Only a second makes it a counter.
-  if (alike(print, now, true) && (drifts.has(el) || !drifts.add(el))) restless.add(el)
+  if (alike(print, now, true)) drifts.set(el, (drifts.get(el) ?? 0) + 1)
   return null
 }
-const drifts = new WeakSet()
 
 // describe is an element as the limits see it.
 function describe(node) {

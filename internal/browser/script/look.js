@@ -1,9 +1,10 @@
 // A document as lines, in the order in which it is rendered.
 
 const passage = 240 // text that runs on for longer is prose, of which a view has only so much
-const proseLeast = 400, proseMost = 1500
+const prose = 300, smallPage = 2000 // a small page is shown whole
 const mostNodes = 30000 // for a view of the whole document
 
+const unrendered = new Set(["noscript", "script", "style", "title", "desc", "defs", "symbol", "metadata"])
 const hostTags = /^(article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span|.*-.*)$/
 const probed = new WeakSet()
 
@@ -23,6 +24,9 @@ const sizeOf = text => /^[ -~]*$/.test(text) ? text.length : encoder.encode(text
 function outline({limit, near, folding}) {
   const items = [], deadline = performance.now() + 4000
   let size = 0, nodes = 0, run = "", runAt = null, runSize = 0, cut = false
+  // What is fixed to the screen may belong to something that is far from it.
+  const onScreen = new Set()
+  if (near) for (const el of [under(innerWidth / 2, innerHeight / 2), focused()]) closest(el, up => !onScreen.add(up))
 
   function add(item, cost) {
     items.push(item)
@@ -39,7 +43,7 @@ function outline({limit, near, folding}) {
   }
   function element(item) {
     flush()
-    runSize = 0
+    if (!item.inProse) runSize = 0
     add(item, sizeOf(item.line) + (item.el ? 4 : 1)) // never more than it takes, or a part would end early
   }
   const titled = (what, text) => element({line: text ? `${what} ${quote(text)}` : what})
@@ -54,12 +58,12 @@ function outline({limit, near, folding}) {
   function visit(node, mute, pointing, depth) {
     if (++nodes % 256 == 0 && (folding && nodes > mostNodes || performance.now() > deadline)) cut = true
     const el = safe(node), tag = el.localName
-    if (near) {
+    if (near && !onScreen.has(node)) {
       const r = rectOf(node)
       if (r.height && (r.bottom < 0 || r.top > innerHeight * 1.5) && depth > 1 && el.scrollHeight <= r.height + 2) return
     }
     const style = getComputedStyle(node), display = style.display, marked = el.hasAttributes()
-    if (display == "none" || tag == "noscript" || depth > 400 || marked && (el.ariaHidden == "true" || el.inert)) return
+    if (display == "none" || unrendered.has(tag) || depth > 400 || marked && (el.ariaHidden == "true" || el.inert)) return
     const shown = style.visibility == "visible", pointer = style.cursor == "pointer"
     const breaks = tag == "br" || !/^(inline|contents|table-cell|ruby)/.test(display)
     if (breaks) flush()
@@ -71,7 +75,7 @@ function outline({limit, near, folding}) {
       const labels = tag == "label" && el.control
       if (isControl(node) || (labels ? standsFor(node) != node : !mute && depth > 1 && (pointer && !pointing || marked && el.hasAttribute("onclick")))) {
         const role = roleOf(node), label = nameOf(node)
-        element({el: node, role, label, line: `${role} ${quote(label)}${stateOf(node)}`})
+        element({el: node, role, label, inProse: role == "link" && el.closest("p") != null, line: `${role} ${quote(label)}${stateOf(node)}`})
         if (tag == "select" || isField(node)) return
         mute = !label.endsWith("…")
       } else if (isFrame(node)) {
@@ -109,59 +113,65 @@ function outline({limit, near, folding}) {
   const modal = [...document.querySelectorAll("dialog:modal")].pop()
   if (document.documentElement) visit(modal ?? document.documentElement, false, false, 0)
   flush()
-  return {items, size, cut}
+  return {items, cut}
 }
 
-// fold shortens prose to an allowance, which is spent from the top of the screen on.
-function fold(items, size) {
-  let allowance = Math.max(proseLeast, proseMost - size)
+// fold shortens prose to an allowance, which is spent from the top of the screen on. Its links stay.
+function fold(items) {
+  if (items.reduce((size, item) => size + (item.text ?? item.line).length, 0) <= smallPage) return items
+  let allowance = prose
   const kept = []
   for (let i = 0, end; i < items.length; i = end) {
-    let length = 0
-    for (end = i; items[end]?.text; end++) length += items[end].text.length
+    let length = 0, marked = false
+    for (end = i; items[end]?.text || items[end]?.inProse; end++) length += items[end].text?.length ?? 0
     if (end == i) end++
     const urgent = /^(alert|status):$/.test(items[i - 1]?.line)
     for (let j = i; j < end; j++) {
       const item = items[j]
-      if (length <= passage || urgent && j == i) {
+      if (length <= passage || !item.text || urgent && j == i) {
         kept.push(item)
       } else if (allowance > 0 && (item.at == null || rectOf(item.at).bottom >= 0)) {
-        kept.push({text: clip(item.text, Math.max(allowance, 80))})
+        kept.push({text: clip(item.text, Math.max(allowance, 40))})
         allowance -= item.text.length
-      } else if (kept.at(-1)?.line != "…") {
-        kept.push({line: "…"})
+      } else if (!marked) {
+        marked = kept.push({line: "…"})
       }
     }
   }
   return kept
 }
 
-// look returns a view or, with whole, all the text. Refs from next on are free, and those from seen on were never told.
-async function look({limit, whole, find, next, seen, wary}) {
-  await pause(0)
+// floor is above any number that the host can have given to a ref of this document. It outlasts a crash of the host.
+let floor = 0
+
+// look returns a view or, with whole, all the text. Each line has its ref, or 0.
+async function look({limit, whole, find, next, wary}) {
+  await (resting ?? pause(0))
   disarm()
   audit(wary)
-  for (const [ref, {el}] of refs) if (ref >= seen || !safe(el).isConnected) refs.delete(ref)
-  nextRef = Math.max(nextRef, next)
+  for (const [ref, {el}] of refs) if (!safe(el).isConnected) refs.delete(ref)
+  const was = {floor, nextRef}
 
-  let {items, size, cut} = outline({limit: find ? Infinity : limit, folding: !whole})
+  let {items, cut} = outline({limit: find ? Infinity : limit, folding: !whole})
   const near = cut && !whole
   if (near) ({items} = outline({limit, near}))
-  else if (!whole) items = fold(items, size)
+  else if (!whole) items = fold(items)
   if (find) {
     const hits = items.map(item => (item.text ?? item.line).toLowerCase().includes(find.toLowerCase()))
     let room = limit
     items = items.filter((item, i) => (item.frame || hits[i + 1] || hits[i] || hits[i - 1] || hits[i - 2]) && room >= 0 && (room -= (item.text ?? item.line).length, true))
   }
 
-  const frames = []
+  const frames = [], named = []
   const lines = items.map((item, line) => {
     if (item.frame) frames.push({line, ...attach(item.frame)})
-    return item.el ? `e${name(item.el, item.role, item.label)} ${item.line}` : item.line ?? quote(item.text)
+    named.push(item.el ? name(item.el, item.role, item.label) : 0)
+    return item.line ?? quote(item.text)
   })
+  floor = Math.max(floor, next) + nextRef - was.nextRef
   const height = document.scrollingElement ? safe(document.scrollingElement).scrollHeight : 0
   return {
-    title: brief(document.title), url: location.href, lines, frames, next: nextRef, near, cut,
+    title: brief(document.title), url: location.href, lines, refs: named, frames, last: nextRef - 1, floor: was.floor, near, cut,
     screen: Math.round(scrollY / innerHeight) + 1, screens: Math.round(height / innerHeight),
   }
 }
