@@ -3,8 +3,6 @@ package chat_test
 
 import (
 	"encoding/json"
-	"net/http"
-	"net/http/cookiejar"
 	"strings"
 	"testing"
 
@@ -88,16 +86,8 @@ func (w *world) pair(name string, as *rig.Server, rights chat.Rights) chat.Pairi
 func (w *world) invite(name string) *rig.Server {
 	w.T.Helper()
 	w.server.Call(204, "PUT /admin/keys/BELAY_API_KEY", object{"value": "the-shared-key-0123456789-abcdefghij"})
-	jar, _ := cookiejar.New(nil)
-	browser := http.Client{Jar: jar, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	resp, err := browser.Get(rig.JSON[struct{ Link string }](w.server, 201, "POST /admin/users", object{"name": name}).Link)
-	w.Check(err)
-	w.Check(resp.Body.Close())
-	as, cookie := *w.server, resp.Cookies()[0]
-	as.Token = ""
-	as.Token = rig.JSON[server.Token](&as, 201, "POST /tokens", object{"name": "test", "scopes": []string{"read", "write", "manage"}},
-		"Cookie", cookie.Name+"="+cookie.Value, "Origin", as.URL, "Sec-Fetch-Site", "same-origin").Secret
-	return &as
+	_, theirs := w.server.Invite(name)
+	return theirs
 }
 
 // crash kills the server, does something, and starts another.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/belay/belay/internal/model/modeltest"
 	"github.com/belay/belay/internal/surface/chat"
+	"github.com/belay/belay/internal/surface/chat/telegram/telegramtest"
 	"github.com/belay/belay/internal/surface/server"
 	"github.com/belay/belay/test/rig"
 )
@@ -178,4 +179,47 @@ func TestABadTokenStopsTheServerAtOnce(t *testing.T) {
 	said := r.Belay(2, "serve", "--listen", "127.0.0.1:0").Stderr
 	rig.Contains(t, said, "BELAY_TELEGRAM_TOKEN", "@BotFather")
 	rig.Lacks(t, said, "hunter2")
+}
+
+func TestSigningOffAndApplying(t *testing.T) {
+	w := newWorld(t, "slack")
+	w.Settings("apply: true\nsign_off: true\n")
+	w.Cast(rig.Parts{"mine": {write("mine.txt"), say("Mine is ready.")}, "ours": {write("ours.txt"), say("Ours is ready.")}})
+	w.private("mine")
+	asked := w.Await("Approval needed")
+	rig.Contains(t, w.Await("Mine is ready.").Text, "A mine.txt")
+	w.press("ada", asked, "Accept")
+	w.Await("Applied:\nA mine.txt")
+
+	room := w.begin(saying{From: "ada", Group: true, Text: "!help"}).Room
+	w.Belay(0, "chat", "room", "slack:"+room, "--open", "--project", ".")
+	w.begin(saying{From: "ada", Group: true, Text: "ours"})
+	w.press("ada", w.AwaitNth(2, "Approval needed"), "Accept")
+	rig.Contains(t, w.AwaitNth(2, ": done").Text, "belay apply")
+	rig.Equal(t, w.Sh("git status --porcelain"), "?? mine.txt\n")
+}
+
+func TestAGroupWithoutTopics(t *testing.T) {
+	w := newWorld(t, "telegram")
+	bob := w.pair("bob", w.invite("Bob"), chat.Rights{})
+	w.Cast(rig.Parts{"first": {say("Ada's answer."), say("Ada's next.")}, "second": {say("Bob's answer.")}})
+	w.begin(saying{From: "ada", Group: true, Text: "!help"})
+	sent := 0
+	send := func(from chat.Pairing, text string, repliesTo int) {
+		sent++
+		w.Service.(*telegramtest.Server).Push("message", object{
+			"message_id": sent, "from": object{"id": number(from.ID)}, "chat": object{"id": telegramtest.Group, "type": "supergroup"},
+			"text": text, "message_thread_id": sent, "reply_to_message": object{"from": object{"id": repliesTo}},
+		})
+	}
+	send(w.ada, "first", telegramtest.BotID)
+	w.Await("Ada's answer.")
+	send(w.ada, "small talk", 1)
+	send(bob, "second", telegramtest.BotID)
+	w.Await("Bob's answer.")
+	send(w.ada, "go on", telegramtest.BotID)
+	w.Await("Ada's next.")
+	rig.Equal(t, w.Heard("first"), "go on")
+	rig.Equal(t, len(w.tasks()), 1)
+	rig.Equal(t, w.holders("small talk"), "")
 }

@@ -138,7 +138,9 @@ func (t *turn) workplace() (project, space string) {
 
 func (t *turn) start(ctx context.Context, text string) error {
 	r := desk.Request{Prompt: t.prompt(text, t.from.User), Files: t.files()}
-	r.Dir, r.Space = t.workplace()
+	if r.Dir, r.Space = t.workplace(); t.rules.Open || len(t.rules.Approvers) > 0 {
+		r.Apply = new(false) // what others have a say in is not applied unseen
+	}
 	made, err := t.as(t.begun("")).Start(ctx, t.order(), r)
 	if err != nil {
 		return err

@@ -127,6 +127,7 @@ func summary(t belay.Task) (text channel.Text) {
 	}
 	list("", t.Reason)
 	list("Changed:\n", words.ChangeLines(t.Changes, "")...)
+	list("Applied:\n", words.ChangeLines(t.Applied, "")...)
 	if t.Receipt != nil {
 		for _, c := range t.Receipt.Checks {
 			list("Checked: ", words.Outcome(c))
@@ -143,7 +144,7 @@ func summary(t belay.Task) (text channel.Text) {
 	case t.State == belay.BudgetExhausted:
 		return text.Add(channel.Plain, "\nRaise the limit in the workbench, or with ").Add(channel.Code, "belay resume "+t.ID)
 	case t.State != belay.Running && len(t.Changes) > 0:
-		return text.Add(channel.Plain, "\nYour files are as they were, until ").Add(channel.Code, "belay apply "+t.ID)
+		return text.Add(channel.Plain, "\nTake the changes with ").Add(channel.Code, "belay apply "+t.ID)
 	}
 	return text
 }
