@@ -18,7 +18,8 @@ func TestTheEditorHasTheRealCursorAndAHistory(t *testing.T) {
 	t.Parallel()
 	r := rig.New(t, nil)
 	r.Model.Always(say("Heard."))
-	r.Env = append(r.Env, "EDITOR=sed -i s/line/row/")
+	r.Write("../edit", `sed 's/line/row/; s/$/\r/' "$1" | iconv -f UTF-8 -t UTF-16 > "$1.new" && mv "$1.new" "$1"`) // as Notepad may save it
+	r.Env = append(r.Env, "EDITOR=sh '"+r.Home+"/edit'")
 	u := start(r, "")
 	u.write("天气很好")
 	u.press("Left", "Left")
@@ -170,7 +171,7 @@ func TestWhatCannotStartSaysWhyAndLosesNothing(t *testing.T) {
 	t.Parallel()
 	r := rig.New(t, nil)
 	rig.Contains(t, r.Belay(0).Stdout, "Usage:", "--continue")
-	rig.Contains(t, r.Belay(2, "shw").Stderr, "did you mean show")
+	rig.Contains(t, r.Belay(2, "shw").Stderr, "you meant show")
 	rig.Contains(t, r.Belay(2, "do this").Stderr, "needs a terminal")
 	u := open(r, 80, 24)
 	u.enter("belay --continue")

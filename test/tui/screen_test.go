@@ -49,7 +49,7 @@ func TestResizingLeavesOneLivePart(t *testing.T) {
 	u.shot("80")
 	for i, width := range []int{36, 150, 61} {
 		u.write("a draft that is long enough to be wrapped 天气很好 when the window is narrow")
-		u.see("is narrow")
+		u.until("it is typed", func() bool { return strings.HasSuffix(u.cursorRow(), "narrow") })
 		u.tmux("resize-window", "-x", fmt.Sprint(width), "-y", fmt.Sprint(40-6*i))
 		u.until("the editor is drawn anew, once", func() bool {
 			all := u.all()

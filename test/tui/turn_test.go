@@ -83,10 +83,20 @@ func TestTypingSteersOrQueuesAndEscInterrupts(t *testing.T) {
 	})
 }
 
+func page(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "the page") }
+
+// fetch tries until it has the page, since a connection that comes before anyone watches is not held.
+func fetch(req modeltest.Request) modeltest.Answer {
+	if strings.Contains(req.Last(), "the page") {
+		return say("Fetched.")(req)
+	}
+	return bash("curl -sS https://site.onion/")(req)
+}
+
 func TestOneKeyApprovesButNotOneOfASentence(t *testing.T) {
 	both(t, nil, func(t *testing.T, r *rig.Rig, ready func()) {
-		site := r.Internet(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "the page") }))
-		r.Model.Add(bash("curl -sS https://site.onion/"), say("Fetched."))
+		site := r.Internet(http.HandlerFunc(page))
+		r.Model.Always(fetch)
 		ready()
 		u := start(r, "'fetch it'")
 		u.see("site.onion", "[y] once")
@@ -129,9 +139,10 @@ func TestQuestionsAreAnsweredByKeyArrowOrTextOrElsewhere(t *testing.T) {
 
 func TestATaskThatRunsElsewhereIsWatchedSteeredAndApproved(t *testing.T) {
 	both(t, nil, func(t *testing.T, r *rig.Rig, ready func()) {
-		r.Internet(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "the page") }))
+		r.Internet(http.HandlerFunc(page))
 		second, release := held(rig.Tool("ask", "question", "Go on?", "options", []string{"do"}))
-		r.Model.Add(bash("echo earlier"), second, rig.Tool("web_fetch", "url", "https://site.onion/"), say("All over."))
+		r.Model.Add(bash("echo earlier"), second)
+		r.Model.Always(fetch)
 		ready()
 		run := r.Start("run", "begun on the command line")
 		u := open(r, 80, 24)
@@ -144,16 +155,11 @@ func TestATaskThatRunsElsewhereIsWatchedSteeredAndApproved(t *testing.T) {
 		run.Wait(3)
 		u.see("[1] do")
 		u.press("1")
-		for !strings.Contains(u.screen(), "All over.") {
-			u.until("it asks or ends", func() bool {
-				s := u.screen()
-				return strings.Contains(s, "[t] this task") || strings.Contains(s, "All over.")
-			})
-			u.press("t")
-			u.gone("[t] this task")
-		}
+		u.see("[t] this task")
+		u.press("t")
+		u.see("Fetched.")
 		rig.Contains(t, r.Told(2), "a word from here")
-		rig.Contains(t, r.Told(3), "the page")
+		rig.Equal(t, rig.Facts[belay.Decided](r)[0].Scope, "task")
 	})
 }
 

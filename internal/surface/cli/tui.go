@@ -66,7 +66,7 @@ func openingPrompt(cmd *cobra.Command, args []string) error {
 	} else if strings.HasPrefix(args[0], "/") || strings.ContainsFunc(args[0], func(r rune) bool { return unicode.IsSpace(r) || r > unicode.MaxASCII }) {
 		return arguments(1, 1)(cmd, args)
 	} else if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
-		return fmt.Errorf("unknown command %q; did you mean %s?", args[0], strings.Join(near, " or "))
+		return fmt.Errorf("unknown command %q; perhaps you meant %s", args[0], strings.Join(near, " or "))
 	}
 	return fmt.Errorf("unknown command %q; put a prompt in quotes, or after --", args[0])
 }

@@ -3,6 +3,7 @@ package tui
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/belay/belay"
@@ -67,7 +68,9 @@ func (u *ui) apply(opts belay.ApplyOptions) {
 				{"y", "apply them", func() { u.apply(opts) }},
 				{"n", "change nothing", func() { u.page.note(paint.Dim, "Nothing was changed.") }},
 			}})
-		} else if u.failed(err); conflict {
+			return
+		}
+		if u.failed(err); conflict {
 			u.page.under(paint.Dim, "To have the task redo its part on your version, tell it to go on.")
 		} else if errors.Is(err, belay.ErrCheckFailed) {
 			u.page.under(paint.Dim, "/continue has the task mend that, and /apply anyway applies it as it is.")
@@ -81,7 +84,7 @@ func (u *ui) undo(string) {
 			u.Request.Mode = ""
 		}
 		if d.KeptCommit != "" {
-			u.page.note(paint.Yellow, "Commit "+d.KeptCommit[:10]+" stays, as it was pushed, checked out or built on.")
+			u.page.note(paint.Yellow, fmt.Sprintf("Commit %.10s stays, as it was pushed, checked out or built on.", d.KeptCommit))
 		}
 	}))
 }

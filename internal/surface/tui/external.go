@@ -7,6 +7,9 @@ import (
 	"os/exec"
 	"runtime"
 	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // editElsewhere has the user write the draft in their own editor.
@@ -27,8 +30,12 @@ func (u *ui) editElsewhere() {
 	if u.failed(errors.Join(err, f.Close())) || u.failed(u.console.Lend(func() error { return u.await(cmd.Run) })) {
 		return
 	}
-	if data, err := os.ReadFile(f.Name()); !u.failed(err) {
-		u.editor.Refold(strings.TrimRight(strings.TrimPrefix(string(data), "\ufeff"), "\r\n"))
+	data, err := os.ReadFile(f.Name())
+	if err == nil {
+		data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	}
+	if !u.failed(err) {
+		u.editor.Refold(strings.TrimRight(string(data), "\r\n"))
 	}
 }
 

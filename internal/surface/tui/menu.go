@@ -68,7 +68,7 @@ func (u *ui) menuKey(key, text string) bool {
 		m.at = (m.at + 1) % max(n, 1)
 		return true
 	case "enter", "tab":
-		if m.waiting && key == "tab" {
+		if m.waiting && (key == "tab" || n > 0) {
 			m.tabbed = true
 			return true
 		} else if n > 0 && !m.waiting {

@@ -137,6 +137,9 @@ func (u *ui) promptFor(r belay.Pending) *prompt {
 			}, again)
 		}}
 	}
+	if r.Picture != nil {
+		p.text += "\nTo see its target: belay actions " + u.thread.id + " --save shots"
+	}
 	switch r.Kind {
 	case task.Question:
 		p.listed, p.hint = true, "type your answer"

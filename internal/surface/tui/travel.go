@@ -56,6 +56,7 @@ func (u *ui) open(id string, terms belay.Terms) {
 		past, from, err := r.load(ctx)
 		u.post(func() {
 			if t.loading = false; t != u.thread || u.failed(err) {
+				t.early = nil // they were meant for that task, and are in the history
 				return
 			}
 			u.retell(t, id, past, from)
