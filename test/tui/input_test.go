@@ -111,6 +111,16 @@ func TestAtCompletesFiles(t *testing.T) {
 			u.write("看@文a")
 			u.press("Tab")
 			u.drafted(`read @src/web/server.go 看@"src/文档/a b.md"`)
+			u.press("C-c")
+			u.leave()
+
+			u.Model.Add(rig.Tool("read", "path", "web/server.go"), say("Read."))
+			u.enter("cd src")
+			u.run("")
+			u.write("@srvr")
+			u.see("› web/server.go")
+			u.press("Enter", "Enter")
+			u.see("● read web/server.go", "Read.")
 		})
 	}
 }

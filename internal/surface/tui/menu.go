@@ -77,11 +77,12 @@ func (u *ui) menuKey(key, text string) bool {
 			return true
 		}
 	}
-	if m.title == "" {
+	switch {
+	case m.title == "":
 		return false
-	} else if text != "" {
+	case text != "":
 		m.query.Type(text)
-	} else if !m.query.Press(key) {
+	case !m.query.Press(key):
 		return true
 	}
 	m.filter()

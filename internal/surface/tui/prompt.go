@@ -186,12 +186,14 @@ func (u *ui) promptRows(width, height int) (rows []paint.Line) {
 		if i+1 == p.picked || c.key == u.gate.held {
 			label = paint.Text(paint.Bold.And(paint.Cyan), c.label+" ◂")
 		}
-		if p.listed {
-			rows = append(rows, paint.Beside(key.Add(paint.Plain, " "), label, width)...)
-		} else if keys.Width()+4+label.Width() > width {
-			rows, keys = append(rows, keys), key.Add(paint.Plain, " ").Join(label).Add(paint.Plain, "  ")
-		} else {
-			keys = keys.Join(key).Add(paint.Plain, " ").Join(label).Add(paint.Plain, "  ")
+		if key = key.Add(paint.Plain, " "); p.listed {
+			rows = append(rows, paint.Beside(key, label, width)...)
+			continue
+		} else if keys.Width()+key.Width()+label.Width() > width && i > 0 {
+			rows, keys = append(rows, keys), nil
+		}
+		if keys = keys.Join(key).Join(label); keys.Width()+2 <= width {
+			keys = keys.Add(paint.Plain, "  ")
 		}
 	}
 	if !p.listed {

@@ -46,7 +46,7 @@ func (u *ui) draw() {
 	if len(reply) > 0 || !u.page.blank {
 		reply = append(reply, nil)
 	}
-	above := append(reply, middle...)
+	above := slices.Concat(reply, middle)
 	above = above[max(0, min(len(above), len(above)+len(box)+len(below)+1-height)):]
 	u.console.Draw(u.page.take(), console.Frame{Rows: slices.Concat(above, box, below), Y: len(above) + y, X: x, Width: width, Height: height})
 }
