@@ -36,7 +36,7 @@ func (s *Session) fences() fences {
 func (f fences) check(a act.Action) error {
 	// A file, or a page of the browser's own, would show its cookies.
 	scheme, _, _ := strings.Cut(strings.ToLower(a.URL), ":")
-	if _, web := act.HostOf(a.URL); a.Kind == act.Open && a.URL != "" && (!web || scheme == "blob") && scheme != "data" && a.URL != "about:blank" {
+	if _, web := act.HostOf(a.URL); a.Kind == act.Open && a.URL != "" && (!web || scheme == "blob") && a.URL != "about:blank" {
 		return errors.New("only http and https URLs can be opened; serve a file from the sandbox, and open it at localhost")
 	}
 	if f.planning && f.outside(a) != "" && !a.Browses() {

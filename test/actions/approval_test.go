@@ -92,7 +92,8 @@ func TestAnActionIsNotRepeatedAfterAKill(t *testing.T) {
 
 func TestHostsAskOnlyWhenTheAgentDoes(t *testing.T) {
 	s := newShop(t, nil)
-	s.Model.Add(open("/guests"), rig.Deferred("browser/allow", "hosts", []string{"cdn.site.onion"}), open("/guests"), done)
+	s.Model.Add(open("/guests"), rig.Deferred("browser/allow", "hosts", []string{"cdn.site.onion"}), open("/guests"),
+		rig.Deferred("browser/resize", "width", 2560, "height", 1440), rig.Deferred("browser/screenshot"), done)
 	rig.Contains(t, s.Belay(3, "run", "look").Stderr, "Connect to site.onion:443")
 	rig.Equal(t, s.site.Targets(), "")
 	s.Belay(0, "approve", "last")
@@ -102,6 +103,12 @@ func TestHostsAskOnlyWhenTheAgentDoes(t *testing.T) {
 	s.Belay(0, "approve", "last")
 	s.Belay(0, "resume", "last")
 	rig.Contains(t, s.got("cdn"), "script.js")
+
+	// A large screenshot reaches the model scaled, and is its own receipt's.
+	rig.Contains(t, s.Belay(0, "actions", "last", "--save", "../shots").Stdout, `open "https://site.onion/guests"`)
+	if size := s.decode(s.Read("../shots/0004.jpeg")).Bounds().Size(); size.X > 1568 || size.X < 1000 || size.X*size.Y > 1_150_000 {
+		t.Errorf("the model got %v", size)
+	}
 }
 
 func TestFilesPassBetweenTheSandboxes(t *testing.T) {

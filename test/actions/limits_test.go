@@ -93,11 +93,10 @@ func TestWithNoSandboxDeedsStillAsk(t *testing.T) {
 
 func TestTheBrowserIsHeldToTheLimitOnMemory(t *testing.T) {
 	s := newShop(t, nil)
-	s.Model.Add(open("data:text/html,<script>for (a = [];;) a.push(new Uint8Array(1e8).fill(1))</script>"), rig.Deferred("browser/view"), open("/guests"), done)
+	s.Model.Add(open("/hog"), rig.Deferred("browser/view"), open("/guests"), done)
 	s.run(0, "--memory", "1GiB")
 	if heard := s.Told(1) + s.Told(2); !strings.Contains(heard, "limit on memory") && !strings.Contains(heard, "crashed") { // the kernel may pick just the tab
 		t.Errorf("the model heard %s", heard)
 	}
-	t.Log(s.Told(1), s.Told(2))
 	rig.Contains(t, s.Told(3), "Guests")
 }

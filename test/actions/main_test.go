@@ -36,6 +36,7 @@ var pages = map[string]string{
 	"/login": `<body style="margin:0"><form action=/enter><input name=user aria-label=User style="width:100vw;height:30vh;font-size:20vh">
 		<input name=word type=password aria-label=Password oninput="console.log(value); fetch('/seen?'+encodeURIComponent(value))"><button>Go</button></form>`,
 	"/files":  `<label>Paper <input type=file onchange="fetch('/taken', {method: 'POST', body: files[0]})"></label><a href=/report.bin download>Report</a>`,
+	"/hog":    `<script>for (a = [];;) a.push(new Uint8Array(1e8).fill(1))</script>`,
 	"/guests": `<h1>Guests</h1><script src="https://cdn.site.onion/script.js"></script>`,
 }
 
