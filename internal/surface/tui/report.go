@@ -59,6 +59,7 @@ func (p *page) conclusion(t belay.Task) {
 	}
 	p.list(paint.Plain, words.ChangeLines(t.Changes, ""))
 	p.list(paint.Plain, words.PathLines(t.Outputs, ""))
+	p.under(paint.Plain, t.Upstream.PullRequest)
 	p.under(paint.Dim, next)
 }
 

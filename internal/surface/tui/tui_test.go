@@ -147,3 +147,13 @@ func TestAReplyIsPrintedOnceWhateverWasStreamed(t *testing.T) {
 		}
 	}
 }
+
+func TestATurnEndsWithWhatItMade(t *testing.T) {
+	done := belay.Task{State: belay.Done, Outputs: []belay.Path{"/out/report.pdf"}}
+	done.Upstream.PullRequest = "https://example.org/pull/7"
+	p := page{width: 80}
+	p.conclusion(done)
+	if got := p.take(); len(got) != 4 || got[2].String() != "  /out/report.pdf" || got[3].String() != "  "+done.Upstream.PullRequest {
+		t.Errorf("got %q", got)
+	}
+}
