@@ -13,7 +13,7 @@ import (
 const (
 	// download stands for one that is about to begin, among the ids of what is pending.
 	download        = "download"
-	largestDownload = 1 << 30
+	largestDownload = 256 << 20
 	mostDownloads   = 20
 )
 
@@ -93,7 +93,7 @@ func (d *driver) downloadProgresses(e downloadEvent) {
 		d.news.say("download failed: %s", quoted(name, 100))
 	case max(e.ReceivedBytes, e.TotalBytes) > largestDownload:
 		d.send("", "Browser.cancelDownload", params{"guid": e.GUID})
-		d.news.note("A download of over 1 GiB was stopped.")
+		d.news.note("A download of over 256 MiB was stopped.")
 	default:
 		return
 	}
