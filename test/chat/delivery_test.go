@@ -10,6 +10,7 @@ import (
 
 	"github.com/belay/belay"
 	"github.com/belay/belay/internal/surface/chat/channel/channeltest"
+	"github.com/belay/belay/internal/surface/chat/slack/slacktest"
 	"github.com/belay/belay/test/rig"
 )
 
@@ -104,4 +105,19 @@ func (w *world) holders(text string) (names string) {
 		return nil
 	}))
 	return names
+}
+
+func TestWhatSlackHasGivenUpOnIsFound(t *testing.T) {
+	w := newWorld(t, "slack")
+	w.Cast(rig.Parts{"early": {say("Early answer."), say("Reply heard.")}, "late": {say("Late answer.")}})
+	thread := w.private("early")
+	w.Await("Early answer.")
+	w.crash(func() {
+		thread.say("a reply")
+		w.begin(saying{From: "ada", Group: true, Text: "late"})
+		w.Service.(*slacktest.Server).GiveUp()
+	})
+	w.Await("Reply heard.")
+	w.Await("Late answer.")
+	rig.Equal(t, len(w.tasks()), 2)
 }

@@ -30,7 +30,12 @@ type message struct {
 	Thread string `json:"thread_ts"`
 	Kind   string `json:"channel_type"`
 	Parent string `json:"parent_user_id"`
-	Files  []struct {
+	// LatestReply is the ts of the last message in the thread that this one begins.
+	LatestReply string `json:"latest_reply"`
+	Blocks      []struct {
+		ID string `json:"block_id"`
+	}
+	Files []struct {
 		ID, Name string
 		Size     int64
 	}
@@ -68,6 +73,10 @@ func (b *bot) Listen(ctx context.Context, inbox channel.Inbox) error {
 	me, err := b.ask(ctx, pulse, "auth.test", nil)
 	l := listener{bot: b, inbox: inbox, me: me.UserID, names: map[string]string{}}
 	_ = json.Unmarshal(me.User, &l.name) // which is only for show
+	if err == nil && inbox.Cursor() != "" {
+		inbox.Connected("@" + l.name)
+		err = l.catchUp(ctx)
+	}
 	for err == nil {
 		err = l.connection(ctx)
 	}
@@ -112,10 +121,8 @@ func (l listener) connection(ctx context.Context) error {
 		case e.Type == "disconnect":
 			return web.Fail(channel.Later, "the connection was ended for %s; check that Socket Mode is on, and that only Belay uses the app", e.Reason)
 		case e.ID != "":
-			if m, ok := l.incoming(ctx, e); ok {
-				if err := l.inbox.Take(ctx, m); err != nil {
-					return err
-				}
+			if err := l.open(ctx, e); err != nil {
+				return err
 			}
 			_ = socket.Write(alive, websocket.MessageText, []byte(asJSON(object{"envelope_id": e.ID}))) // or the next Read fails
 		}
@@ -136,21 +143,27 @@ func keepPinging(ctx context.Context, socket *websocket.Conn) {
 	}
 }
 
-func (l listener) incoming(ctx context.Context, e envelope) (channel.Incoming, bool) {
+// open takes the message or the press in an envelope, if it has one.
+func (l listener) open(ctx context.Context, e envelope) error {
 	var p press
-	if e.Type == "interactive" && json.Unmarshal(e.Payload, &p) == nil && p.Type == "block_actions" && len(p.Actions) > 0 {
+	if e.Type == "interactive" && json.Unmarshal(e.Payload, &p) == nil && p.Type == "block_actions" && len(p.Actions) > 0 && p.Actions[0].Value != "" {
 		from, action := channel.Account{ID: p.User.ID, Name: p.User.Username}, p.Actions[0]
-		return channel.Incoming{ID: from.ID + "/" + action.TS, Place: channel.Place{Room: p.Channel.ID}, From: from, Pressed: action.Value}, action.Value != ""
+		return l.inbox.Take(ctx, channel.Incoming{ID: from.ID + "/" + action.TS, Place: channel.Place{Room: p.Channel.ID}, From: from, Pressed: action.Value})
 	}
 	var callback struct{ Event message }
-	if e.Type != "events_api" || json.Unmarshal(e.Payload, &callback) != nil {
-		return channel.Incoming{}, false
+	if e.Type == "events_api" && json.Unmarshal(e.Payload, &callback) == nil {
+		return l.take(ctx, callback.Event)
 	}
-	in, ok := callback.Event.incoming(l.me)
-	if ok {
-		in.From.Name = l.nameOf(ctx, in.From.ID)
+	return nil
+}
+
+func (l listener) take(ctx context.Context, m message) error {
+	in, ok := m.incoming(l.me)
+	if !ok {
+		return nil
 	}
-	return in, ok
+	in.From.Name, in.Cursor = l.nameOf(ctx, in.From.ID), max(m.TS, l.inbox.Cursor())
+	return l.inbox.Take(ctx, in)
 }
 
 // nameOf is in a hurry, as Slack wants its acknowledgement within three seconds.

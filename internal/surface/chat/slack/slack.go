@@ -56,11 +56,10 @@ type answer struct {
 	File          struct {
 		URL string `json:"url_private_download"`
 	}
-	Messages []struct {
-		TS     string
-		Blocks []struct {
-			ID string `json:"block_id"`
-		}
+	Messages []message
+	Channels []struct {
+		ID      string
+		Private bool `json:"is_im"`
 	}
 	Paging struct {
 		Next string `json:"next_cursor"`

@@ -3,6 +3,7 @@ package slacktest
 import (
 	"encoding/json"
 	"io"
+	"maps"
 	"net/http"
 	"regexp"
 	"slices"
@@ -19,6 +20,7 @@ var arguments = map[string]string{
 	"auth.test": "", "apps.connections.open": "", "users.info": "user!", "files.info": "file!",
 	"chat.postMessage":             "channel! text! blocks thread_ts parse link_names mrkdwn unfurl_links unfurl_media",
 	"chat.update":                  "channel! ts! text! blocks parse link_names",
+	"users.conversations":          "types exclude_archived cursor limit",
 	"conversations.history":        "channel! cursor limit oldest",
 	"conversations.replies":        "channel! ts! cursor limit oldest",
 	"files.getUploadURLExternal":   "filename! length!",
@@ -85,6 +87,8 @@ func (s *Server) answer(r *http.Request) object {
 		return object{"ts": p.ID}
 	case "conversations.history", "conversations.replies":
 		return s.history(channel.Place{Room: get("channel"), Thread: get("ts")}, get("oldest"), get("cursor"))
+	case "users.conversations":
+		return s.rooms()
 	case "files.info":
 		return object{"file": object{"id": get("file"), "url_private_download": s.URL + "/files-pri/" + get("file")}}
 	case "files.getUploadURLExternal":
@@ -118,12 +122,52 @@ func (s *Server) post(r *http.Request, p channeltest.Post) object {
 	return object{"channel": p.Room, "ts": p.ID}
 }
 
-// history has one message on a page, since a page may be shorter than its limit.
-func (s *Server) history(place channel.Place, oldest, cursor string) object {
+func (s *Server) rooms() object {
+	rooms := []object{}
+	s.Read(func() {
+		for place, known := range s.places {
+			if known && place.Thread == "" {
+				rooms = append(rooms, object{"id": place.Room, "is_im": place.Room != Group})
+			}
+		}
+	})
+	return object{"channels": rooms}
+}
+
+// messages are those of a room, as its history has them.
+func (s *Server) messages(room string) (all []object) {
 	for _, p := range s.Posts() {
-		if p.Place == place && p.ID > max(oldest, cursor) {
-			m := object{"type": "message", "user": botUser, "ts": p.ID, "blocks": []object{{"type": "rich_text", "block_id": p.Key}}}
-			return object{"messages": []object{m}, "has_more": true, "response_metadata": object{"next_cursor": p.ID}}
+		if p.Room == room {
+			all = append(all, object{"type": "message", "user": botUser, "bot_id": "BBELAY", "ts": p.ID, "thread_ts": p.Thread, "blocks": []object{{"type": "rich_text", "block_id": p.Key}}})
+		}
+	}
+	s.Read(func() {
+		for _, m := range s.said {
+			if m = maps.Clone(m); m["channel"] == room {
+				delete(m, "channel")
+				delete(m, "channel_type")
+				all = append(all, m)
+			}
+		}
+	})
+	slices.SortFunc(all, func(a, b object) int { return strings.Compare(field(b, "ts"), field(a, "ts")) })
+	return all
+}
+
+func field(m object, name string) string {
+	text, _ := m[name].(string)
+	return text
+}
+
+// history has one message on a page, since a page may be shorter than its limit. The newest comes first.
+func (s *Server) history(place channel.Place, oldest, cursor string) object {
+	all := s.messages(place.Room)
+	for _, m := range all {
+		if ts := field(m, "ts"); field(m, "thread_ts") == place.Thread && ts > oldest && (cursor == "" || ts < cursor) {
+			if i := slices.IndexFunc(all, func(reply object) bool { return reply["thread_ts"] == ts }); i >= 0 {
+				m["thread_ts"], m["latest_reply"] = ts, all[i]["ts"]
+			}
+			return object{"messages": []object{m}, "has_more": true, "response_metadata": object{"next_cursor": ts}}
 		}
 	}
 	return object{"messages": []object{}, "has_more": false}

@@ -40,6 +40,7 @@ type Server struct {
 	// waiting has the envelopes that are not acknowledged. Each new connection is sent them again.
 	waiting []object
 	last    object
+	said    []object
 	ticket  string
 	refresh bool
 	places  map[channel.Place]bool
@@ -95,6 +96,7 @@ func (s *Server) Say(said channeltest.Saying) channel.Place {
 		m["subtype"], m["files"] = "file_share", []object{{"id": "F" + ts, "name": said.File, "size": len(said.Content)}}
 	}
 	s.Read(func() {
+		s.said = append(s.said, m)
 		s.places[place], s.places[channel.Place{Room: place.Room}], s.files["F"+ts] = true, true, file{name: said.File, content: said.Content}
 	})
 	s.push("events_api", object{"type": "event_callback", "event_id": "Ev" + ts, "team_id": "T1", "event": m})
@@ -122,6 +124,9 @@ func (s *Server) Unacknowledged() (n int) {
 	s.Read(func() { n = len(s.waiting) })
 	return n
 }
+
+// GiveUp stops offering what has not been acknowledged, as Slack does after a few minutes.
+func (s *Server) GiveUp() { s.Change(func() { s.waiting = nil }) }
 
 // Refresh asks for a new connection, and sends nothing more on the old.
 func (s *Server) Refresh() { s.Change(func() { s.refresh = true }) }
