@@ -120,10 +120,14 @@ test-actions:
 test-actions-docker:
 	test/docker/with-engine docker test/actions/with-chromium go test -count=1 -parallel 2 -tags actions ./test/actions -run 'FindsItsPage|OfItsOwn'
 
-# Needs Debian's xvfb, dbus-daemon, at-spi2-core, python3-gi, gir1.2-gtk-3.0 and openbox.
-.PHONY: test-computer
+# Needs Debian's xvfb, dbus-daemon, at-spi2-core, python3-gi, gir1.2-gtk-3.0, gir1.2-gtk-4.0 and openbox.
+.PHONY: test-computer test-computer-docker
 test-computer:
 	go test -count=1 -parallel 4 -tags computer ./internal/computer ./test/computer
+
+# Needs those, and root.
+test-computer-docker:
+	test/docker/with-engine docker test/computer/with-image go test -count=1 -tags computer ./test/computer -run 'Resolution/.*1280'
 
 # Needs chromium on the PATH, and python3.
 test-browser:

@@ -75,7 +75,7 @@ func (d *driver) activate(s *scene, w *window) {
 
 // settle waits until a window's program has taken its input, and the screen has been still for more than a frame.
 func (d *driver) settle(w *window) {
-	const frame, longest = 25 * time.Millisecond, 500 * time.Millisecond
+	const frame, longest = 35 * time.Millisecond, 500 * time.Millisecond
 	// A window manager holds each click until it has seen to the focus.
 	d.await(func() bool { return !d.managed() || !d.x.PointerTaken() || d.menu(d.scene()) != nil })
 	if w != nil {

@@ -48,7 +48,7 @@ func (d *driver) planRead(_ context.Context, args arguments) (act.Action, error)
 			o.View, length, err = bus.Text(e.Node, args.Offset, deadline)
 			return err
 		})
-		if e.private || e.Role == atspi.Password || d.repeatsTyped(o.View) {
+		if e.private || e.Unread || d.repeatsTyped(o.View) {
 			return act.Outcome{}, errPrivate()
 		}
 		from := min(args.Offset, length)

@@ -23,14 +23,15 @@ const maxSecrets = 1000
 func (e *element) key() string { return e.Owner + e.Path }
 
 func errPrivate() error {
-	return refuse("private", "that holds a password, or what a person has typed", "Leave it as it is, or replace it with computer/type.")
+	return refuse("private", "that may hold a password, or what a person has typed", "Leave it as it is, or replace it with computer/type.")
 }
 
 // conceal takes from a tree what the model must not learn.
 func (d *driver) conceal(t *tree) {
 	for _, e := range t.all {
-		if d.Secrets[e.key()].Typed && d.typed[e.key()] == "" { // it was before this driver's time
-			d.typed[e.key()] = e.Value
+		// They may have pasted or mended it, or typed it before this driver's time.
+		if d.Secrets[e.key()].Typed && e.Value != "" && !e.State.Has(atspi.MultiLine) {
+			d.typed["in "+e.key()] = e.Value
 		}
 	}
 	for _, e := range t.all {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/belay/belay/internal/act"
 	"github.com/belay/belay/internal/computer/x11"
+	"github.com/belay/belay/internal/config"
 )
 
 const (
@@ -15,7 +16,6 @@ const (
 	maxWindows = 100
 	// maxNesting is how deep a window is looked for in another.
 	maxNesting = 12
-	maxSide    = 16384
 )
 
 // window is one that is on the screen.
@@ -44,7 +44,9 @@ type scene struct {
 func (d *driver) scene() *scene {
 	x, s := d.x, &scene{}
 	s.screen, _ = x.Bounds(x.Root)
-	s.screen = s.screen.Intersect(image.Rect(0, 0, maxSide, maxSide/2))
+	if !d.own { // the sandbox's display could claim any size
+		s.screen = image.Rect(0, 0, max(1, min(s.screen.Dx(), config.MaxSide)), max(1, min(s.screen.Dy(), config.MaxSide)))
+	}
 	owners := map[*window]x11.Window{}
 	for _, frame := range slices.Backward(x.Children(x.Root)) {
 		if len(s.windows) == maxWindows || x.Err() != nil {

@@ -117,6 +117,8 @@ func (d *driver) match(s *scene, w *window, nodes []*atspi.Node) *atspi.Node {
 	found := slices.DeleteFunc(slices.Clone(nodes), func(n *atspi.Node) bool { return !fits(w, n) })
 	if slices.ContainsFunc(found, func(n *atspi.Node) bool { return titled(w, n) }) {
 		found = slices.DeleteFunc(found, func(n *atspi.Node) bool { return !titled(w, n) })
+	} else if its := slices.DeleteFunc(slices.Clone(s.windows), func(o *window) bool { return o.pid != w.pid }); d.own && len(nodes) > len(its) {
+		return nil // it has windows on another workspace, which may have the same place
 	}
 	for _, n := range found {
 		rival := s.find(func(other *window) bool {
@@ -233,6 +235,7 @@ func (t *tree) focus() *element {
 			return e.floating && e.parent != nil && e.parent.Role == atspi.Menu && e.State.Has(atspi.Selected)
 		}),
 		t.last(func(e *element) bool { return e.Role == atspi.Menu && len(e.children) > 0 }),
+		t.last(func(e *element) bool { return e.writable() && e.State.Has(atspi.Focused) }), // Qt says it of the current tab too
 		t.last(func(e *element) bool { return e.parent != nil && e.State.Has(atspi.Focused) }),
 	)
 }

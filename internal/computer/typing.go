@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -125,15 +126,25 @@ func (d *driver) keepsFocus(ctx context.Context, e *element) error {
 
 // send presses keys for as long as they go where they were meant to. begun is set if a refusal would come too late.
 func (d *driver) send(ctx context.Context, a aim, chords []chord, begun bool) (act.Outcome, error) {
+	// A file dialog, for one, takes a moment to check what was typed, and until then ignores Enter.
+	const moment = 300 * time.Millisecond
+	text := len(chords)
+	if text > 1 && chords[text-1].sym == enter {
+		text--
+	}
 	for done := 0; done < len(chords); begun = true {
+		if done == text {
+			d.settle(a.window)
+			time.Sleep(moment)
+		}
 		sent, err := 0, cmp.Or(ctx.Err(), d.keepsFocus(ctx, a.element))
 		if err == nil {
-			sent, err = d.strike(a.window, chords[done:])
+			sent, err = d.strike(a.window, chords[done:max(done+1, text)])
 		}
 		if done += sent; err != nil && (!begun && sent == 0 || ctx.Err() != nil) {
 			return act.Outcome{}, err
 		} else if err != nil {
-			return d.after(ctx, a.window, fmt.Sprintf("The last %d keys were not sent: %s.", len(chords)-done, err))
+			return d.after(ctx, a.window, fmt.Sprintf("It stopped with %d keys not sent: %s.", len(chords)-done, err))
 		}
 	}
 	return d.after(ctx, a.window, "")

@@ -43,9 +43,15 @@ func (d *driver) report(ctx context.Context, s *scene, w *window, note string) (
 // after reports once the input to a window has had its effect.
 func (d *driver) after(ctx context.Context, w *window, note string) (act.Outcome, error) {
 	d.last = w.main().id
-	d.settle(w)
-	s := d.observe()
-	return d.report(ctx, s, d.front(s), note)
+	for again := true; ; again = false {
+		d.settle(w)
+		s := d.observe()
+		drawn := d.changes()
+		// If the program was still at it, the view may be half of one state and half of another.
+		if o, err := d.report(ctx, s, d.front(s), note); !again || d.changes() == drawn {
+			return o, err
+		}
+	}
 }
 
 // view describes a window, which may be nil, and names the others. Its refs take the place of that window's last.
@@ -149,6 +155,7 @@ func (v *viewer) line(e *element) string {
 	add("= "+quote(e.Value), e.Value != "")
 	add("(cut short)", e.Cut)
 	add("(hidden)", e.private)
+	add("(its text shows in a screenshot)", e.Unread && e.Role != atspi.Password && !e.private)
 	add("horizontal", e.Role == atspi.Scrollbar && e.State.Has(atspi.Horizontal))
 	add("checked", e.State.Has(atspi.Checked|atspi.Pressed))
 	add("selected", e.State.Has(atspi.Selected))

@@ -95,6 +95,8 @@ func joinDisplay(ctx context.Context, box act.Sandbox, display config.Display) (
 		`DBUS_SESSION_BUS_ADDRESS=unix:abstract=%[3]s AT_SPI_BUS_ADDRESS=unix:abstract=%[3]s `+
 		`GDK_SCALE=%[4]d QT_SCALE_FACTOR=%[4]d GTK_OVERLAY_SCROLLING=0 QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1 ACCESSIBILITY_ENABLED=1`,
 		number, `"$HOME"`+folder[1:], bus, scale)
-	l.x, err = x11.Connect(conn, []byte(cookie), patience)
+	if l.x, err = x11.Connect(conn, []byte(cookie), patience); err == nil {
+		l.x.SetText(l.x.Root, "AT_SPI_BUS", "unix:abstract="+bus) // where Qt 5 looks
+	}
 	return l, fresh, err
 }

@@ -3,10 +3,12 @@
 package computer
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"image"
+	"os"
 	"strings"
 	"testing"
 
@@ -187,6 +189,18 @@ func TestWhatAPersonTypesStaysTheirs(t *testing.T) {
 	if d.check(err); exit == 0 || !strings.Contains(said, "Authorization required") {
 		t.Errorf("got %d, %s", exit, said)
 	}
+}
+
+func TestGTK4WorksAndItsMaskedFieldsAreNotRead(t *testing.T) {
+	d := virtual(t, config.Display{Resolution: "1280x960", Scale: 2})
+	program, err := os.ReadFile("testdata/four.py")
+	d.check(errors.Join(err, d.place.Put(t.Context(), "~/four.py", bytes.NewReader(program))))
+	d.do("launch", "command", "GSK_RENDERER=cairo "+python+" ~/four.py")
+	d.lacks(d.do("wait", "text", "Greet", "seconds", 60), "hunter2")
+	d.refused("private", "read", "ref", d.ref("textbox"))
+	d.do("type", "ref", d.ref("textbox"), "text", "世界")
+	d.click(`button "Greet"`)
+	d.do("wait", "text", "Hello, 世界")
 }
 
 // without is a sandbox in which commands find no programs.

@@ -7,6 +7,9 @@ import (
 	"strings"
 )
 
+// MaxSide is the most pixels that a side of a Display may have.
+const MaxSide = 4096
+
 // Display describes the virtual one of a sandbox.
 type Display struct {
 	// Resolution is written as in 1280x720.
@@ -25,8 +28,8 @@ func (d Display) Size() (width, height, scale int) {
 
 func (d Display) check() error {
 	switch width, height, scale := d.Size(); {
-	case min(width, height) < 480 || max(width, height) > 4096:
-		return fmt.Errorf("write display.resolution as in 1280x720, with each side from 480 to 4096; %.40q is not", d.Resolution)
+	case min(width, height) < 480 || max(width, height) > MaxSide:
+		return fmt.Errorf("write display.resolution as in 1280x720, with each side from 480 to %d; %.40q is not", MaxSide, d.Resolution)
 	case scale < 1 || scale > 4:
 		return fmt.Errorf("display.scale has to be 1, 2, 3 or 4, and not %d", scale)
 	}

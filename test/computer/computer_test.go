@@ -25,6 +25,7 @@ func newRig(t *testing.T) *rig.Rig {
 	program, err := os.ReadFile("../../internal/computer/testdata/ledger.py")
 	r := rig.New(t, map[string]string{"ledger.py": string(program)})
 	r.Check(err)
+	r.Env = append(r.Env, "BELAY_IMAGE=belay-test-desktop") // for test-computer-docker
 	return r
 }
 

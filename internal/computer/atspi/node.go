@@ -10,9 +10,9 @@ type Node struct {
 	// Value is never read from a password. Cut says that there is more of it.
 	Name, Value string
 	Cut         bool
-	// Filled is set if a password is not empty.
-	Filled bool
-	State  State
+	// Filled is set if a password is not empty. Unread is set for any field that is or may be one.
+	Filled, Unread bool
+	State          State
 	// Box is in the program's own units.
 	Box      image.Rectangle
 	Children []*Node
@@ -37,6 +37,7 @@ const (
 	Selected   State = 1 << 23
 	Sensitive  State = 1 << 24
 	Showing    State = 1 << 25
+	visible    State = 1 << 30
 )
 
 // Has reports whether the set has any of some states.

@@ -23,7 +23,7 @@ const (
 	maxNames   = 500
 	maxWindows = 50
 
-	onScreen = uint32(0)
+	onScreen, inWindow = uint32(0), uint32(1)
 )
 
 // Windows returns those that a process shows, without their children. No other process is asked anything.
@@ -32,7 +32,7 @@ func (b *Bus) Windows(pid uint32, deadline time.Time) (windows []*Node, err erro
 	known := b.pids
 	b.pids = map[string]uint32{}
 	found := func(name string, its uint32) {
-		if b.pids[name] = its; its != pid {
+		if b.pids[name] = its; its != pid || pid == 0 {
 			return
 		}
 		b.ask(Object{name, "/org/a11y/atspi/accessible/root"}, prefix+"Accessible.GetChildren", "a(so)", func(d *decoder) {
@@ -84,7 +84,7 @@ func (b *Bus) Again(o Object, deadline time.Time) (*Node, error) {
 
 // Text reads up to MaxText characters of a node, from an offset, and says how many it has.
 func (b *Bus) Text(n *Node, offset int, deadline time.Time) (text string, length int, err error) {
-	if n.Role != Password {
+	if !n.Unread {
 		b.get(n.Object, "Text", "CharacterCount", "i", func(d *decoder) {
 			length = d.integer()
 			from := min(offset, length)
@@ -117,7 +117,13 @@ func (b *Bus) walk() *walk { return &walk{Bus: b, seen: map[Object]bool{}} }
 func (w *walk) describe(n *Node, then func()) {
 	w.ask(n.Object, prefix+"Accessible.GetState", "au", func(d *decoder) {
 		d.number()
-		if n.State = State(d.number()) | State(d.number())<<32; hidden(n) {
+		coordinates := onScreen
+		if n.State = State(d.number()) | State(d.number())<<32; n.ofGTK4() {
+			if coordinates = inWindow; n.State.Has(visible) {
+				n.State |= Showing
+			}
+		}
+		if hidden(n) {
 			return
 		}
 		w.ask(n.Object, prefix+"Accessible.GetRole", "u", func(d *decoder) {
@@ -132,9 +138,12 @@ func (w *walk) describe(n *Node, then func()) {
 				n.Box = image.Rectangle{corner, corner.Add(size)}
 			}
 			then()
-		}, onScreen)
+		}, coordinates)
 	})
 }
+
+// ofGTK4 tells that toolkit by its paths. It has no places on the screen, and at first called only windows showing.
+func (o Object) ofGTK4() bool { return !strings.HasPrefix(o.Path, "/org/a11y/atspi/") }
 
 // name takes a node's own, or else its label's, or else its description.
 func (w *walk) name(n *Node) {
@@ -180,6 +189,10 @@ func clip(text string) string {
 }
 
 func (w *walk) value(n *Node) {
+	// GTK 4 can pass a masked field off as a plain one, and tell its text.
+	if n.Unread = n.Role == Password || n.Role == Textbox && n.ofGTK4() && !n.State.Has(MultiLine); n.Unread && n.Role != Password {
+		return
+	}
 	switch n.Role {
 	case Password:
 		w.get(n.Object, "Text", "CharacterCount", "i", func(d *decoder) { n.Filled = d.integer() > 0 })
@@ -237,6 +250,9 @@ func (w *walk) sample(n *Node, count, depth int) {
 	left := points
 	probed := func() {
 		if left--; left > 0 {
+			return
+		} else if len(w.queue) > 4*maxNodes {
+			w.cut = true
 			return
 		}
 		from, to := 0, many

@@ -127,8 +127,12 @@ func (d *decoder) signature() string {
 }
 
 func (d *decoder) object() Object {
+	const longest = 255
 	d.align(8)
-	return Object{d.text(), d.text()}
+	if o := (Object{d.text(), d.text()}); max(len(o.Owner), len(o.Path)) <= longest {
+		return o
+	}
+	return Object{}
 }
 
 // each calls item for each of an array's, which begin at multiples of align.

@@ -1,4 +1,3 @@
-#!/usr/bin/python3
 """A GTK program that writes down all the input it gets, one JSON object a line.
 
 Usage: ledger.py LOG TITLE...
@@ -18,7 +17,7 @@ import gi  # type: ignore[import-not-found]
 
 gi.require_version("Gtk", "3.0")
 gi.require_version("Gdk", "3.0")
-from gi.repository import Gdk, GLib, Gtk  # type: ignore[import-not-found]  # noqa: E402
+from gi.repository import Gdk, GLib, Gtk  # type: ignore[import-not-found]
 
 LOG = os.open(sys.argv[1], os.O_WRONLY | os.O_APPEND | os.O_CREAT)
 ROWS = int(os.environ.get("ROWS", "3"))

@@ -97,8 +97,9 @@ func (c *Conn) SelectionOwner(name string) Window { return Window(c.ask(23, 0, c
 // SameClient reports whether two windows were made over one connection, which no program can fake.
 func (c *Conn) SameClient(a, b Window) bool { return uint32(a^b)&^c.mask == 0 }
 
-// The masks of events about a window's children.
+// The masks of events about a window and its children.
 const (
+	structureNotify      = 1 << 17
 	substructureNotify   = 1 << 19
 	substructureRedirect = 1 << 20
 )
@@ -130,7 +131,7 @@ func (c *Conn) Drain(w Window, patience time.Duration) bool {
 		return true
 	}
 	const eventMask = 1 << 11
-	c.send(2, 0, c.Root, uint32(eventMask), uint32(substructureNotify)) // the answer goes to the root
+	c.send(2, 0, c.Root, uint32(eventMask), uint32(structureNotify|substructureNotify)) // GTK and Qt answer to the root, each with one of these
 	defer c.send(2, 0, c.Root, uint32(eventMask), uint32(0))
 	c.ping, c.ponged = c.ping+1, false
 	c.message(w, 0, w, "WM_PROTOCOLS", [5]uint32{c.Atom(pingProtocol), c.ping, uint32(w)})
