@@ -6,11 +6,15 @@ cd "$folder" && mkdir -p gtk-3.0 gtk-4.0 || exit
 # A screen that is still when nothing happens shows when an action is over.
 printf '[Settings]\ngtk-enable-animations=0\ngtk-cursor-blink=0\n' | tee gtk-3.0/settings.ini >gtk-4.0/settings.ini
 
+# The bus admits no user whom the system cannot name, as in many images. In a sandbox there is no other to keep out.
+admit='<auth>EXTERNAL</auth>'
+id -un >/dev/null 2>&1 || [ "$BELAY_SANDBOXED" = none ] || admit='<auth>ANONYMOUS</auth><allow_anonymous/>'
+
 # One bus is both the session's and that for accessibility.
 cat >bus.conf <<END
 <busconfig>
   <listen>unix:abstract=belay-desktop-$number</listen>
-  <auth>EXTERNAL</auth>
+  $admit
   <servicedir>/usr/share/dbus-1/accessibility-services</servicedir>
   <policy context="default"><allow own="*"/><allow send_destination="*"/><allow receive_sender="*"/></policy>
 </busconfig>

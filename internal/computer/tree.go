@@ -86,6 +86,8 @@ func (d *driver) read(ctx context.Context, s *scene, w *window) *tree {
 	switch {
 	case err != nil && joined:
 		t.trouble = "The program is busy, or its answer is too large."
+	case err != nil:
+		t.trouble = "The desktop's accessibility bus cannot be reached. Go by screenshots."
 	case len(t.all) <= 1:
 		t.trouble = "This window has no accessibility tree. Go by screenshots."
 	case !whole:

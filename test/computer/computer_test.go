@@ -51,7 +51,7 @@ func TestOneScriptHitsItsTargetsAtAnyResolution(t *testing.T) {
 			r.Model.Add(
 				rig.Tool("find_tools", "query", "desktop GUI program"),
 				use("launch", "command", "/usr/bin/python3 ledger.py received.log Ledger"),
-				use("wait", "text", "Ready", "seconds", 60),
+				use("wait", "text", "Ready", "seconds", 20),
 				on(`textbox "Name"`, "type", "text", "王小明 🎉"),
 				on(`button "Greet"`, "click"),
 				on(`menu "File"`, "click"),
@@ -67,6 +67,7 @@ func TestOneScriptHitsItsTargetsAtAnyResolution(t *testing.T) {
 			)
 			r.Belay(0, "run", "fill in the ledger", "--apply")
 			rig.Contains(t, r.Told(1), "computer/launch")
+			rig.Contains(t, r.Told(3), `button "Greet"`)
 			rig.Contains(t, r.Told(5), `text "Hello, 王小明 🎉"`, "untrusted")
 			rig.Contains(t, r.Read("received.log"),
 				`"name": "Name", "text": "王小明 🎉"`, `"pressed", "name": "Greet"`, `"chose", "name": "Export"`, `"chose", "name": "Row 2"`,

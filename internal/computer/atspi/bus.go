@@ -62,18 +62,20 @@ func Socket(address string) string {
 	return ""
 }
 
-// Connect joins a bus as whoever made the connection.
+// Connect joins a bus as whoever made the connection, or else as nobody.
 func Connect(conn net.Conn, deadline time.Time) (*Bus, error) {
 	b := &Bus{conn: conn, r: bufio.NewReader(conn), w: bufio.NewWriter(conn)}
 	err := conn.SetDeadline(deadline)
-	for _, turn := range [][2]string{{"\x00AUTH EXTERNAL", "DATA"}, {"DATA", "OK "}} {
-		_, _ = b.w.WriteString(turn[0] + "\r\n")
+	answers := func(say, want string) bool {
+		_, _ = b.w.WriteString(say + "\r\n")
 		err = cmp.Or(err, b.w.Flush())
 		line, failed := b.r.ReadSlice('\n')
-		if err = cmp.Or(err, failed); err != nil || !strings.HasPrefix(string(line), turn[1]) {
-			_ = conn.Close()
-			return nil, cmp.Or(err, errors.New("the bus refused the connection"))
-		}
+		err = cmp.Or(err, failed)
+		return err == nil && strings.HasPrefix(string(line), want)
+	}
+	if known := answers("\x00AUTH EXTERNAL", "DATA") && answers("DATA", "OK "); !known && !answers("AUTH ANONYMOUS", "OK ") {
+		_ = conn.Close()
+		return nil, cmp.Or(err, errors.New("the bus refused the connection"))
 	}
 	_, _ = b.w.WriteString("BEGIN\r\n")
 	b.ask(daemon(), "org.freedesktop.DBus.Hello", "s", func(*decoder) {})
