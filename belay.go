@@ -79,6 +79,8 @@ type Options struct {
 	Bucket Bucket
 	// Depot, if set, shares the home's other files with other machines.
 	Depot *Depot
+	// Fleet, if set, runs the tasks that a server would.
+	Fleet Fleet
 	// Tenant, if set, fences the home in, and takes the place of Environ.
 	Tenant *Tenant
 	// Meter, if set, is told what each request to a model has used, by the id of its tree's root. The task waits for it.

@@ -22,6 +22,13 @@ type Schedule struct {
 	// the events of that run. The task waits for both.
 	Observe func(Task) func(Event)
 	Log     *slog.Logger
+
+	// Leads, if set, reports whether this is the one scheduler of several that may start tasks. Limit then holds for them all.
+	Leads func() bool
+	// Wake, if set, has a task run elsewhere: see Fleet.
+	Wake func(ctx context.Context, id string) error
+	// Drain, once it is closed, has the tasks that run here pause after their steps, for another to go on with.
+	Drain <-chan struct{}
 }
 
 // Scheduler runs a home's tasks in the background: those that are queued, have
@@ -29,7 +36,9 @@ type Schedule struct {
 type Scheduler struct {
 	schedule Schedule
 	audience scheduler.Audience
+	life     context.Context
 	stop     func()
+	running  sync.WaitGroup
 
 	mu       sync.Mutex
 	client   *Local
@@ -45,12 +54,13 @@ func (c *Local) Schedule(schedule Schedule) *Scheduler {
 	s := &Scheduler{schedule: schedule, client: c}
 	s.settings = c.stamp()
 	ctx, cancel := context.WithCancelCause(context.Background())
-	var running sync.WaitGroup
-	running.Go(func() {
-		(&scheduler.Scheduler{Journal: c.journal, Advance: s.advance, Limit: schedule.Limit, Log: schedule.Log}).Run(ctx)
-	})
-	running.Go(func() { s.prune(ctx) })
-	s.stop = func() { cancel(engine.ErrShutdown); running.Wait() }
+	s.life, s.stop = ctx, func() { cancel(engine.ErrShutdown); s.running.Wait() }
+	queue := &scheduler.Scheduler{Journal: c.journal, Advance: s.advance, Limit: schedule.Limit, Leads: schedule.Leads, Log: schedule.Log}
+	if schedule.Wake != nil {
+		queue.Advance, queue.Window = s.wake, window
+	}
+	s.running.Go(func() { queue.Run(ctx) })
+	s.running.Go(func() { s.prune(ctx) })
 	return s
 }
 
@@ -132,7 +142,7 @@ func (s *Scheduler) advance(ctx context.Context, id string) error {
 	}
 	stage := s.audience.Stage(id, session.State.Seq)
 	defer stage.Close()
-	session.Stream, session.Attended = stage.Delta, stage.Attended
+	session.Stream, session.Attended, session.Drain = stage.Delta, stage.Attended, s.schedule.Drain
 	session.Observe = func(e Event) { stage.Event(e); observe(e) }
 	if err := session.Advance(ctx); err != nil {
 		return err

@@ -3,15 +3,21 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
+	"log/slog"
+	"net"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/belay/belay"
 	"github.com/belay/belay/internal/cluster/postgres"
 	"github.com/belay/belay/internal/cluster/s3"
+	"github.com/belay/belay/internal/cluster/temporal"
 	"github.com/belay/belay/internal/depot"
 )
 
@@ -28,11 +34,11 @@ func Join(ctx context.Context, opts *belay.Options) (leave func() error, err err
 	if err != nil {
 		return nil, err
 	}
+	lease, err := lease()
+	if err != nil {
+		return nil, err
+	}
 	if url := os.Getenv("BELAY_DATABASE_URL"); url != "" {
-		lease, err := lease()
-		if err != nil {
-			return nil, err
-		}
 		site, err := postgres.Open(ctx, postgres.Options{URL: url, Data: home.Data, Lease: lease})
 		if err != nil {
 			return nil, err
@@ -55,7 +61,41 @@ func Join(ctx context.Context, opts *belay.Options) (leave func() error, err err
 		}
 		closers = append(closers, opts.Depot.Close)
 	}
+	if address := os.Getenv("BELAY_TEMPORAL_ADDRESS"); address != "" {
+		fleet, err := openFleet(address, lease, opts.Site != nil)
+		if err != nil {
+			return nil, errors.Join(fmt.Errorf("%w: %w", belay.ErrInvalid, err), leave())
+		}
+		opts.Fleet, closers = fleet, append(closers, fleet.Close)
+	}
 	return leave, nil
+}
+
+func openFleet(address string, lease time.Duration, shared bool) (*temporal.Fleet, error) {
+	if !shared {
+		return nil, errors.New("workers need a journal that they share; set BELAY_DATABASE_URL beside BELAY_TEMPORAL_ADDRESS")
+	}
+	env := func(name string) string { return os.Getenv("BELAY_TEMPORAL_" + name) }
+	opts := temporal.Options{
+		Namespace: env("NAMESPACE"), Queue: env("QUEUE"), APIKey: env("API_KEY"), Lease: lease,
+		Log: slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn})),
+	}
+	var secure bool
+	if opts.Address, secure = strings.CutPrefix(address, "tls://"); secure {
+		opts.TLS = &tls.Config{MinVersion: tls.VersionTLS12}
+	}
+	if _, _, err := net.SplitHostPort(opts.Address); err != nil {
+		return nil, errors.New("write BELAY_TEMPORAL_ADDRESS as HOST:PORT, or as tls://HOST:PORT")
+	} else if env("CERT")+opts.APIKey != "" && !secure {
+		return nil, errors.New("a certificate or a key for Temporal needs BELAY_TEMPORAL_ADDRESS to begin with tls://")
+	} else if env("CERT") != "" {
+		pair, err := tls.LoadX509KeyPair(env("CERT"), env("KEY"))
+		if err != nil {
+			return nil, fmt.Errorf("BELAY_TEMPORAL_CERT and BELAY_TEMPORAL_KEY: %w", err)
+		}
+		opts.TLS.Certificates = []tls.Certificate{pair}
+	}
+	return temporal.Open(opts)
 }
 
 const shortestKey = 32
@@ -69,5 +109,5 @@ func lease() (time.Duration, error) {
 	if text != "" && (err != nil || d < time.Second) {
 		return 0, fmt.Errorf("%w: BELAY_WORKER_LEASE has to be a second or more, as in 10s", belay.ErrInvalid)
 	}
-	return d, nil
+	return cmp.Or(d, postgres.UsualLease), nil
 }

@@ -69,6 +69,13 @@ func (s *Session) proceed(ctx context.Context) error {
 		if back, ok := action.(task.Rewind); ok {
 			return s.Rewind(ctx, back.Moment)
 		}
+		if _, between := action.(task.CallModel); between {
+			select {
+			case <-s.Drain:
+				action = task.Record{Facts: []task.Fact{task.Halted{Status: task.Paused, Shutdown: true}}}
+			default:
+			}
+		}
 		if err := errors.Join(s.perform(work, action), s.pay(ctx)); err != nil {
 			return err
 		}

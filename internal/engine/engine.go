@@ -67,6 +67,8 @@ type Session struct {
 	Stream func(model.Delta)
 	// Attended reports whether a person is there to answer at once.
 	Attended func() bool
+	// Drain, once it is closed, pauses the task where that interrupts nothing, until a server goes on with it.
+	Drain <-chan struct{}
 
 	mu     sync.Mutex
 	engine *Engine

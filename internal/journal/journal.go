@@ -115,19 +115,20 @@ func (j *Journal) append(ctx context.Context, b batch, facts []task.Fact) ([]tas
 	for i, f := range facts {
 		events[i] = task.Event{Seq: last - int64(len(facts)-1-i), Time: time.UnixMicro(b.micros).UTC(), Fact: f}
 	}
-	j.announce(b.id, slices.ContainsFunc(facts, interrupts))
+	j.announce(b.id, slices.ContainsFunc(facts, isInput))
 	return events, nil
 }
 
 // announce tells the watches of every process of a change to a task.
-func (j *Journal) announce(id string, mayHalt bool) {
-	if j.bell.ring(id, mayHalt); j.site.Bus() != nil {
-		j.site.Bus().Publish(j.file, map[bool]string{true: halting}[mayHalt]+id)
+func (j *Journal) announce(id string, turn bool) {
+	if j.bell.ring(id, turn); j.site.Bus() != nil {
+		j.site.Bus().Publish(j.file, map[bool]string{true: turnMark}[turn]+id)
 	}
 }
 
-func interrupts(f task.Fact) bool {
-	return f.Type() == task.Halted{}.Type() || f.Type() == task.Rewinding{}.Type()
+func isInput(f task.Fact) bool {
+	_, input := f.(task.Input)
+	return input
 }
 
 // Read returns a task's events after the given sequence number.

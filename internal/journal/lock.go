@@ -48,7 +48,7 @@ func (j *Journal) acquire(ctx context.Context, id, name string) (l lock, err err
 }
 
 func (l lock) Close() error {
-	defer l.j.announce(l.id, false)
+	defer l.j.announce(l.id, true)
 	l.j.bell.mu.Lock()
 	delete(l.j.bell.held, l.file)
 	l.j.bell.mu.Unlock()

@@ -183,7 +183,7 @@ func (o *Owner) fold(events []task.Event) {
 // AwaitHalt returns true once someone asks for the task to stop or go back, after the given
 // event, and false when the context ends. It may run beside the other methods.
 func (o *Owner) AwaitHalt(ctx context.Context, after int64) bool {
-	w := o.j.watch(o.ID, true)
+	w := o.j.WatchTurns(o.ID)
 	defer w.Close()
 	for {
 		var halted bool

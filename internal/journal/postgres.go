@@ -91,13 +91,13 @@ func (j postgres) heads(ctx context.Context, after Position) ([]Position, bool, 
 	return heads, after == Position{}, err
 }
 
-// halting marks a message on the bus whose events may interrupt the owner.
-const halting = "!"
+// turnMark begins a message on the bus that is for WatchTurns too.
+const turnMark = "!"
 
 func (j postgres) lookout(ctx context.Context) {
 	defer j.site.Bus().Subscribe(j.file, func(message string) {
-		id, halts := strings.CutPrefix(message, halting)
-		j.bell.ring(id, halts || id == "")
+		id, turn := strings.CutPrefix(message, turnMark)
+		j.bell.ring(id, turn || id == "")
 	})()
 	j.bell.ring("", true) // for what came before the subscription
 	<-ctx.Done()

@@ -132,7 +132,7 @@ func (j sqlite) noticeReleases() {
 			j.bell.mu.Lock()
 			delete(j.bell.foreign, file)
 			j.bell.mu.Unlock()
-			j.bell.ring(id, false)
+			j.bell.ring(id, true)
 		}
 	}
 }

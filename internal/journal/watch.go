@@ -19,7 +19,7 @@ type Watch struct {
 
 	bell  *bell
 	id    string
-	halts bool // of this process's events, only those that interrupt an owner count
+	turns bool
 	ring  chan struct{}
 	news  map[string]bool
 }
@@ -36,9 +36,12 @@ type bell struct {
 // Watch watches a task or, if id is "", all of them.
 func (j *Journal) Watch(id string) *Watch { return j.watch(id, false) }
 
-func (j *Journal) watch(id string, halts bool) *Watch {
+// WatchTurns is Watch for input, and for owners that let go or are to. It may leave an owner's other events out.
+func (j *Journal) WatchTurns(id string) *Watch { return j.watch(id, true) }
+
+func (j *Journal) watch(id string, turns bool) *Watch {
 	b, ring := &j.bell, make(chan struct{}, 1)
-	w := &Watch{C: ring, bell: b, id: id, halts: halts, ring: ring, news: map[string]bool{}}
+	w := &Watch{C: ring, bell: b, id: id, turns: turns, ring: ring, news: map[string]bool{}}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if len(b.watches) == 0 {
@@ -87,7 +90,7 @@ func (w *Watch) Close() {
 }
 
 // ring tells of a change to a task or, if id is "", to any.
-func (b *bell) ring(id string, mayHalt bool) {
+func (b *bell) ring(id string, turn bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	groups := []map[*Watch]bool{b.watches[id], b.watches[""]}
@@ -96,7 +99,7 @@ func (b *bell) ring(id string, mayHalt bool) {
 	}
 	for _, group := range groups {
 		for w := range group {
-			if w.halts && !mayHalt {
+			if w.turns && !turn {
 				continue
 			}
 			w.news[id] = true

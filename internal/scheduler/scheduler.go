@@ -15,10 +15,10 @@ import (
 	"github.com/belay/belay/internal/task"
 )
 
-// retry is how long a task is left alone after not even its stop could be journaled.
-const retry = 10 * time.Second
+// retry is how long a task is left alone after it could not be handed over, or not even its stop could be journaled.
+const retry = 5 * time.Second
 
-// Scheduler runs the tasks of one journal. All fields are required.
+// Scheduler runs the tasks of one journal. All fields but the last two are required.
 type Scheduler struct {
 	Journal *journal.Journal
 	// Advance runs a task until it stops, if it is still due once it is owned.
@@ -26,7 +26,13 @@ type Scheduler struct {
 	// Limit returns how many tasks may run at a time, or 0 for any number.
 	Limit func() int
 	Log   *slog.Logger
+	// Leads is set if there are other schedulers, of which one at a time starts tasks. Those that run elsewhere then count too.
+	Leads func() bool
+	// Window is set if Advance only hands a task over. It is how many may be in that at a time.
+	Window int
 
+	leading bool
+	away    map[string]bool // run by other processes
 	running map[string]bool
 	queue   []waiter // the longest waiting first
 }
@@ -40,11 +46,14 @@ type waiter struct {
 func (s *Scheduler) Run(ctx context.Context) {
 	var tasks sync.WaitGroup
 	defer tasks.Wait()
-	news, ended := s.Journal.Watch(""), make(chan string)
+	news, ended := s.Journal.WatchTurns(""), make(chan string)
 	defer news.Close()
 	s.running = map[string]bool{}
-	s.survey(ctx)
 	for tick := time.Tick(time.Second); ctx.Err() == nil; {
+		if leads := s.Leads == nil || s.Leads(); leads != s.leading {
+			s.leading = leads
+			s.survey(ctx)
+		}
 		for len(s.queue) > 0 && s.hasRoom() {
 			id := s.queue[0].id
 			s.queue, s.running[id] = s.queue[1:], true
@@ -75,13 +84,16 @@ func (s *Scheduler) Run(ctx context.Context) {
 }
 
 func (s *Scheduler) hasRoom() bool {
+	if s.Window > 0 && len(s.running) >= s.Window {
+		return false
+	}
 	limit := s.Limit()
-	return limit == 0 || len(s.running) < limit
+	return limit == 0 || len(s.running)+len(s.away) < limit
 }
 
 func (s *Scheduler) advance(ctx context.Context, id string) {
 	err := s.Advance(ctx, id)
-	if err == nil || ctx.Err() != nil || errors.Is(err, journal.ErrOwned) || errors.Is(err, journal.ErrNotFound) {
+	if err == nil || ctx.Err() != nil || errors.Is(err, journal.ErrOwned) || errors.Is(err, journal.ErrDeposed) || errors.Is(err, journal.ErrNotFound) {
 		return
 	}
 	s.Log.Error("cannot run a task", "task", id, "error", err)
@@ -93,11 +105,13 @@ func (s *Scheduler) advance(ctx context.Context, id string) {
 
 // survey looks at all tasks that may be due.
 func (s *Scheduler) survey(ctx context.Context) {
+	if s.queue, s.away = nil, map[string]bool{}; !s.leading {
+		return
+	}
 	ids, err := s.Journal.Unsettled(ctx)
 	if err != nil && ctx.Err() == nil {
 		s.Log.Error("cannot list the tasks", "error", err)
 	}
-	s.queue = nil
 	for _, id := range ids {
 		s.look(ctx, id)
 	}
@@ -105,13 +119,16 @@ func (s *Scheduler) survey(ctx context.Context) {
 
 // look puts a task into the queue, or takes it out. The journal tells when one that is spoken for is no longer.
 func (s *Scheduler) look(ctx context.Context, id string) {
-	if s.running[id] {
+	if s.running[id] || !s.leading {
 		return
 	}
 	i := slices.IndexFunc(s.queue, func(w waiter) bool { return w.id == id })
 	var t task.Summary
-	if !s.Journal.SpokenFor(id) {
+	if s.Leads != nil || !s.Journal.SpokenFor(id) {
 		t, _ = s.Journal.Summary(ctx, id) // one that cannot be read cannot be run
+	}
+	if delete(s.away, id); s.Leads != nil && t.State == task.Running && t.Parent == "" {
+		s.away[id] = true
 	}
 	// Asked again, as dibs are called just before the input that makes a task due.
 	switch due := t.Queued && !s.Journal.SpokenFor(id); {

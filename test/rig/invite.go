@@ -2,22 +2,21 @@ package rig
 
 import (
 	"net/http"
-	"strings"
+	"net/http/cookiejar"
 )
 
-// Invite has the owner add a member, and returns their id and the server as they see it.
-func (s *Server) Invite(name string) (id string, theirs *Server) {
+// Invite adds a user, and returns the server as a token of theirs sees it.
+func (s *Server) Invite(name string) *Server {
 	s.r.T.Helper()
-	made := JSON[struct {
-		User struct{ ID string }
-		Link string
-	}](s, http.StatusCreated, "POST /admin/users", Object{"name": name, "groups": []string{}})
+	link := JSON[struct{ Link string }](s, 201, "POST /admin/users", map[string]any{"name": name}).Link
+	jar, err := cookiejar.New(nil)
+	s.r.Check(err)
+	resp, err := (&http.Client{Jar: jar}).Get(link)
+	s.r.Check(err)
+	s.r.Check(resp.Body.Close())
 	user := *s
 	user.Token = ""
-	resp := user.Request("GET "+strings.TrimPrefix(made.Link, s.URL), nil)
-	s.r.Check(resp.Body.Close())
-	session, _, _ := strings.Cut(resp.Header.Get("Set-Cookie"), ";")
-	user.Token = JSON[struct{ Secret string }](&user, http.StatusCreated, "POST /tokens", Object{"name": "all", "scopes": []string{"read", "write", "manage"}},
-		"Cookie", session, "Sec-Fetch-Site", "same-origin").Secret
-	return made.User.ID, &user
+	user.Token = JSON[struct{ Secret string }](&user, 201, "POST /tokens", map[string]any{"name": "all", "scopes": []string{"read", "write", "manage"}},
+		"Cookie", jar.Cookies(resp.Request.URL)[0].String(), "Sec-Fetch-Site", "same-origin").Secret
+	return &user
 }

@@ -28,7 +28,18 @@ const OwnerToken = "the-owners-token-for-tests-0123456789"
 // Serve starts the server on a free port, unless args name one, and stops it when the test ends.
 func (r *Rig) Serve(args ...string) *Server {
 	r.T.Helper()
-	s := &Server{Process: r.command(Program, append([]string{"serve", "--json", "--listen", "127.0.0.1:0"}, args...)...), Token: OwnerToken}
+	return r.listen("serve", args)
+}
+
+// Worker starts one of a cluster's.
+func (r *Rig) Worker(args ...string) *Server {
+	r.T.Helper()
+	return r.listen("worker", args)
+}
+
+func (r *Rig) listen(command string, args []string) *Server {
+	r.T.Helper()
+	s := &Server{Process: r.command(Program, append([]string{command, "--json", "--listen", "127.0.0.1:0"}, args...)...), Token: OwnerToken}
 	s.Env = append(s.Env, "BELAY_TOKEN="+s.Token)
 	said, stdout := io.Pipe()
 	s.Stdout = stdout

@@ -97,6 +97,9 @@ Wherever a command takes an ID, a unique prefix of it or "last" will do.`,
 		return err
 	})
 	cobra.EnableCommandSorting = false
+	if a.edition.Works {
+		root.AddCommand(a.enlist(a.worker()))
+	}
 	for _, group := range []struct {
 		title    string
 		commands []*cobra.Command

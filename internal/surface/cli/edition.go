@@ -11,6 +11,8 @@ import (
 // Edition is a program that has this command line.
 type Edition struct {
 	Name string
+	// Works says that it has the command worker.
+	Works bool
 	// Join is called before a command runs, and may give its options other back ends.
 	Join func(context.Context, *belay.Options) (leave func() error, err error)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -30,12 +31,28 @@ func (a *app) served(do func(ctx context.Context, c *belay.Remote, args []string
 	})
 }
 
-func (a *app) serve() *cobra.Command {
+func (a *app) serve() *cobra.Command { return a.server(nil) }
+
+func (a *app) worker() *cobra.Command {
+	w := &server.Worker{Abandon: func() { os.Exit(0) }}
+	cmd := a.server(w)
+	cmd.Use, cmd.Short = "worker", "Run the tasks that Temporal hands out"
+	cmd.Long = cmd.Short + ". It listens only for /healthz and /metrics.\nWhen it is stopped, each task ends its step and goes to another worker."
+	f := cmd.Flags()
+	f.IntVar(&w.Slots, "slots", 16, "run `N` tasks at a time, each with its subagents")
+	f.DurationVar(&w.Grace, "grace", 25*time.Second, "once it is stopped, wait this `DURATION` for steps to end")
+	for _, name := range []string{"url", "rate", "openapi"} {
+		_ = f.MarkHidden(name)
+	}
+	return cmd
+}
+
+func (a *app) server(worker *server.Worker) *cobra.Command {
 	var (
 		listen  string
 		openAPI bool
 		level   slog.Level
-		opts    = server.Options{Version: version()}
+		opts    = server.Options{Version: version(), Worker: worker}
 	)
 	cmd := &cobra.Command{
 		Use: "serve", Short: "Serve the workbench and the HTTP API, and run tasks in the background", Args: arguments(0, 0),
@@ -53,6 +70,9 @@ Ctrl-C pauses the running tasks, which go on when it is started again.`,
 			if !(opts.Rate > 0 && opts.Rate <= 1e6) || opts.Belay.Pool < 0 {
 				return fmt.Errorf("%w: --rate has to be above zero and up to a million, and --pool cannot be negative", belay.ErrInvalid)
 			}
+			if worker != nil && (a.options.Fleet == nil || worker.Slots < 1) {
+				return fmt.Errorf("%w: a worker needs BELAY_TEMPORAL_ADDRESS, and --slots above zero", belay.ErrInvalid)
+			}
 			pool := opts.Belay.Pool
 			opts.Belay = a.options
 			opts.Belay.Pool = pool
@@ -66,7 +86,11 @@ Ctrl-C pauses the running tasks, which go on when it is started again.`,
 				opts.Log = slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
 			}
 			return server.Serve(cmd.Context(), l, opts, func(url, link string) {
-				_ = a.result(map[string]string{"url": url, "link": link}, func() { a.out.line("Belay is at %s. Sign in with:\n\n  %s\n", url, link) })
+				_ = a.result(map[string]string{"url": url, "link": link}, func() {
+					if worker == nil {
+						a.out.line("Belay is at %s. Sign in with:\n\n  %s\n", url, link)
+					}
+				})
 			})
 		},
 	}

@@ -41,7 +41,8 @@ func (s *Server) home(ctx context.Context, user string, opts belay.Options, limi
 	if err != nil {
 		return nil, err
 	}
-	s.homes[user] = &Home{User: user, leave: s.desk.Attend(user, c), Scheduler: c.Schedule(belay.Schedule{Limit: limit, Observe: observe, Log: log})}
+	s.homes[user] = &Home{User: user, leave: s.desk.Attend(user, c), Scheduler: c.Schedule(s.schedule(user, belay.Schedule{Limit: limit, Observe: observe, Log: log}))}
+	s.announceHome()
 	return s.homes[user], nil
 }
 

@@ -34,6 +34,8 @@ type Options struct {
 	Rate    float64
 	Version string
 	Log     *slog.Logger
+	// Worker, if set, makes it one of the workers of Belay.Fleet.
+	Worker *Worker
 }
 
 // Server answers requests, and runs the tasks of its homes.
@@ -44,6 +46,7 @@ type Server struct {
 	api    huma.API
 	auth   auth
 	team   team
+	crew   crew
 	desk   *desk.Desk
 	chat   *chat.Chat
 	owner  *Home
@@ -103,6 +106,7 @@ const patience = 10 * time.Second
 func Serve(ctx context.Context, l net.Listener, opts Options, ready func(url, link string)) (err error) {
 	opts.Rate, opts.Belay.Site = cmp.Or(opts.Rate, DefaultRate), cmp.Or[belay.Site](opts.Belay.Site, store.Local{})
 	s := &Server{opts: opts, log: cmp.Or(opts.Log, slog.Default()), stopping: ctx, homes: map[string]*Home{}}
+	s.crew.draining = make(chan struct{})
 	s.routes()
 	s.meters = newMeters()
 	if s.tracer, err = telemetry.NewTracer(os.Getenv, opts.Version, s.log); err != nil {
@@ -126,9 +130,15 @@ func Serve(ctx context.Context, l net.Listener, opts Options, ready func(url, li
 	if err != nil {
 		return err
 	}
-	if err := s.staffDesk(ctx); err != nil {
-		return err
+	if opts.Worker == nil {
+		if err := s.staffDesk(ctx); err != nil {
+			return err
+		}
 	}
+	var leading sync.WaitGroup
+	ctx, stop := context.WithCancel(ctx)
+	defer func() { stop(); leading.Wait() }()
+	leading.Go(func() { s.lead(ctx) })
 	web := &http.Server{
 		Handler: revocable(s.observed(s)), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 		ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
@@ -137,6 +147,9 @@ func Serve(ctx context.Context, l net.Listener, opts Options, ready func(url, li
 	failed := make(chan error, 1)
 	go func() { failed <- web.Serve(l) }()
 	ready(s.auth.url.String(), link)
+	if opts.Worker != nil {
+		err = s.work(ctx)
+	}
 	select {
 	case err = <-failed:
 	case <-ctx.Done():
@@ -158,7 +171,10 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	h.Set("Referrer-Policy", "same-origin") // see fromOurPage
 	h.Set("Cross-Origin-Resource-Policy", "same-origin")
 	h.Set("Cache-Control", "no-store")
-	if s.show(w, r) {
+	if !s.answers(r) {
+		http.NotFound(w, r)
+		return
+	} else if s.show(w, r) {
 		return
 	} else if err := s.checkSite(r); err != nil {
 		s.fail(w, r, nil, err)

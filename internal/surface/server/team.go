@@ -80,10 +80,14 @@ func (s *Server) gather(ctx context.Context) (link string, err error) {
 	if s.team.providers, err = signin.Providers(s.team.settings, s.auth.url.String(), os.Getenv); err != nil {
 		return "", fmt.Errorf("%w: %w", belay.ErrInvalid, err)
 	}
-	users, err := s.team.Users(ctx)
-	if err != nil {
+	if err := s.openHomes(ctx); err != nil || s.opts.Worker != nil {
 		return "", err
 	}
+	return s.standingLink(ctx, Owner, printedFor)
+}
+
+func (s *Server) openHomes(ctx context.Context) error {
+	users, err := s.team.Users(ctx)
 	for _, u := range users {
 		if !s.memberOf(u).welcome {
 			continue
@@ -91,7 +95,7 @@ func (s *Server) gather(ctx context.Context) (link string, err error) {
 			s.log.Error("a home cannot be opened", "user", u.ID, "error", err)
 		}
 	}
-	return s.standingLink(ctx, Owner, printedFor)
+	return err
 }
 
 func (t *team) close() (err error) {

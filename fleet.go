@@ -1,0 +1,55 @@
+package belay
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/belay/belay/internal/journal"
+)
+
+// Fleet has tasks run by whichever of many workers has room. It knows a task by two ids alone.
+type Fleet interface {
+	// Wake has some worker advance a task, and another if that fails or dies. It may be repeated.
+	Wake(ctx context.Context, home, id string) error
+	// Work makes this process a worker for some tasks at a time. It takes no more once the context ends, and returns.
+	Work(ctx context.Context, slots int, advance func(home, id string) error) error
+}
+
+// window is how many of a home's tasks may wait for a worker. The others
+// wait behind those of all other homes, so that nobody's thousand starve another's one.
+const window = 4
+
+// wake returns once a worker has taken the task up or, lest the fleet has lost it, after a while.
+func (s *Scheduler) wake(ctx context.Context, id string) error {
+	j := s.Client().journal
+	news := j.Watch(id)
+	defer news.Close()
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	before, err := j.Summary(ctx, id)
+	if err == nil {
+		err = s.schedule.Wake(ctx, id)
+	}
+	for t := before; err == nil && t.Queued && t.Steps == before.Steps && news.Wait(ctx) == nil; {
+		t, err = j.Summary(ctx, id)
+	}
+	return err
+}
+
+// Advance runs a task here until it stops, if it is due. It is what a Fleet's worker
+// calls, and fails with ErrBusy if the task still has to be seen to by someone.
+func (s *Scheduler) Advance(id string) error {
+	s.running.Add(1)
+	defer s.running.Done()
+	err := s.advance(s.life, id)
+	if errors.Is(err, ErrBusy) { // one that runs is woken again if it loses its owner
+		if t, _ := s.Client().journal.Summary(s.life, id); t.State == Running {
+			return nil
+		}
+	}
+	if errors.Is(err, ErrNotFound) || errors.Is(err, journal.ErrDeposed) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,127 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/belay/belay"
+	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/surface/account"
+)
+
+// crew is this process's part among those that share a database. One of them leads, and only
+// that starts tasks: so it alone has to count them for a limit to hold on all workers.
+type crew struct {
+	leads atomic.Bool
+	// draining is closed when a worker's tasks are to stop after their steps.
+	draining chan struct{}
+	running  sync.WaitGroup
+}
+
+// schedule completes a home's.
+func (s *Server) schedule(user string, schedule belay.Schedule) belay.Schedule {
+	if s.opts.Belay.Site.Bus() != nil {
+		schedule.Leads, schedule.Drain = s.crew.leads.Load, s.crew.draining
+	}
+	if fleet := s.opts.Belay.Fleet; fleet != nil {
+		schedule.Wake = func(ctx context.Context, id string) error { return fleet.Wake(ctx, user, id) }
+	}
+	return schedule
+}
+
+func (s *Server) homesTopic() string { return filepath.Join(s.team.dir, "homes") }
+
+// announceHome tells the leader of a home that it may not have open.
+func (s *Server) announceHome() {
+	if bus := s.opts.Belay.Site.Bus(); bus != nil && !s.crew.leads.Load() {
+		bus.Publish(s.homesTopic(), "opened")
+	}
+}
+
+// lead takes the lead whenever it is free, until the context ends.
+func (s *Server) lead(ctx context.Context) {
+	site := s.opts.Belay.Site
+	if site.Bus() == nil {
+		return
+	}
+	opened := make(chan struct{}, 1)
+	defer site.Bus().Subscribe(s.homesTopic(), func(string) {
+		select {
+		case opened <- struct{}{}:
+		default:
+		}
+	})()
+	for ctx.Err() == nil {
+		lock, err := store.Await(ctx, site, filepath.Join(s.team.dir, "lead"), time.Second/2)
+		if err != nil {
+			continue // the site has waited for the database
+		}
+		s.log.Info("this process now starts the tasks")
+		for s.crew.leads.Store(true); s.crew.leads.Load(); {
+			if err := s.openHomes(ctx); err != nil && ctx.Err() == nil {
+				s.log.Error("cannot list the users", "error", err)
+			}
+			select {
+			case <-opened:
+			case <-time.After(time.Minute):
+			case <-lock.Lost():
+				s.crew.leads.Store(false)
+			case <-ctx.Done():
+				s.crew.leads.Store(false)
+			}
+		}
+		_ = lock.Close()
+	}
+}
+
+// Worker says how a server works for a fleet. It then answers only for its health and its metrics.
+type Worker struct {
+	// Slots is how many tasks it runs at a time.
+	Slots int
+	// Grace is how long their steps get to end when it is stopped.
+	Grace time.Duration
+	// Abandon ends the process at once. Another worker takes the steps over that are still under way.
+	Abandon func()
+}
+
+// work runs tasks until the context ends, and they have stopped.
+func (s *Server) work(ctx context.Context) error {
+	w := s.opts.Worker
+	err := s.opts.Belay.Fleet.Work(ctx, w.Slots, s.advance)
+	close(s.crew.draining)
+	s.log.Info("tasks stop after their steps")
+	defer time.AfterFunc(w.Grace, w.Abandon).Stop()
+	s.crew.running.Wait()
+	return err
+}
+
+func (s *Server) advance(user, id string) error {
+	s.crew.running.Add(1)
+	defer s.crew.running.Done()
+	ctx := s.stopping
+	m, err := s.member(ctx, user)
+	if errors.Is(err, account.ErrNotFound) || err == nil && !m.welcome {
+		return nil
+	}
+	var home *Home
+	if err == nil {
+		home, err = s.homeOf(ctx, m.User)
+	}
+	if err == nil {
+		err = home.Advance(id)
+	}
+	if err != nil && ctx.Err() == nil && !errors.Is(err, belay.ErrBusy) {
+		s.log.Error("cannot run a task", "user", user, "task", id, "error", err)
+	}
+	return err
+}
+
+// answers reports whether a request is for this process.
+func (s *Server) answers(r *http.Request) bool {
+	return s.opts.Worker == nil || r.URL.Path == "/healthz" || r.URL.Path == "/metrics"
+}
