@@ -146,3 +146,11 @@ func TestReports(t *testing.T) {
 		t.Errorf("the posts are %+v, and the thread is %+v", posts, here)
 	}
 }
+
+func TestAClonesWorkIsNotForApplying(t *testing.T) {
+	done := belay.Task{ID: "t1", State: belay.Done, Repository: "acme/shop", Changes: []belay.FileChange{{Path: "a", Kind: "added"}}}
+	done.Upstream.PullRequest = "https://git.example/acme/shop/pull/1"
+	if text := summary(done).String(); !strings.Contains(text, done.Upstream.PullRequest) || strings.Contains(text, "belay apply") {
+		t.Error(text)
+	}
+}

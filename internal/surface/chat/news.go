@@ -128,6 +128,7 @@ func summary(t belay.Task) (text channel.Text) {
 	list("", t.Reason)
 	list("Changed:\n", words.ChangeLines(t.Changes, "")...)
 	list("Applied:\n", words.ChangeLines(t.Applied, "")...)
+	list("Pull request: ", t.Upstream.PullRequest)
 	if t.Receipt != nil {
 		for _, c := range t.Receipt.Checks {
 			list("Checked: ", words.Outcome(c))
@@ -143,7 +144,7 @@ func summary(t belay.Task) (text channel.Text) {
 	switch {
 	case t.State == belay.BudgetExhausted:
 		return text.Add(channel.Plain, "\nRaise the limit in the workbench, or with ").Add(channel.Code, "belay resume "+t.ID)
-	case t.State != belay.Running && len(t.Changes) > 0:
+	case t.State != belay.Running && len(t.Changes) > 0 && t.Repository == "":
 		return text.Add(channel.Plain, "\nTake the changes with ").Add(channel.Code, "belay apply "+t.ID)
 	}
 	return text
