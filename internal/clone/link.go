@@ -113,6 +113,8 @@ func (l *link) explain(said string) error {
 		return errToken
 	case unknown:
 		return errors.New("there is no such repository, or it is private; for a private one, use its ssh URL, a git credential helper or, on GitHub, GITHUB_TOKEN")
+	case has("exists; cannot create", "directory file conflict"):
+		return fmt.Errorf("another branch is in the way of that name; choose one with --push: git: %s", said)
 	case has("(fetch first)", "(non-fast-forward)", "cannot lock ref", "(failed to update ref)"):
 		return fmt.Errorf("%w: git: %s", ErrMoved, said)
 	case has("Could not resolve host", "Failed to connect", "Connection refused", "Connection reset", "timed out", "Empty reply", "returned error: 5", "returned error: 429",

@@ -35,6 +35,7 @@ func (s *Session) aim(ctx context.Context, terms *task.Terms) (err error) {
 	case p.Repository != "":
 	case s.State.Repository != "":
 		p.Repository, p.Base, err = e.Locate(s.State.Repository)
+		p.Base = strings.TrimPrefix(p.Base, "refs/heads/")
 	case s.ws.Repo != nil:
 		if p.Repository, p.Base = s.ws.Repo.Origin(ctx); filepath.IsAbs(p.Repository) {
 			p.Repository = "file://" + filepath.ToSlash(p.Repository)
@@ -175,7 +176,11 @@ func (b *branch) pull(ctx context.Context) error {
 	}
 	source := b.source
 	source.Ref = "refs/heads/" + b.name
-	commit, err := source.Into(ctx, b.ws.Path)
+	var commit string
+	err = b.engine.EditProject(ctx, string(b.State.Project), func() (err error) {
+		commit, err = source.Into(ctx, b.ws.Path)
+		return err
+	})
 	if err != nil {
 		return err
 	}

@@ -269,6 +269,7 @@ func (f Resumed) fold(s *State) {
 
 // unblock gives a task that someone goes on with new tries.
 func (s *State) unblock() {
+	s.delays, s.delayed = 0, time.Time{}
 	if s.Status == Blocked {
 		s.failures, s.trail = 0, trail{}
 	}

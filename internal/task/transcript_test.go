@@ -76,6 +76,9 @@ func (m *machine) next() {
 			}
 			m.say("run %s", strings.Join(ids, " "))
 			return
+		case task.Publish:
+			m.say("publish in %s", max(0, a.After.Sub(m.now)))
+			return
 		case task.Wait:
 			m.say("wait %s", a.Until.Sub(m.now))
 			return

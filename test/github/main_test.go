@@ -12,7 +12,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/belay/belay/internal/model/modeltest"
@@ -86,19 +85,8 @@ func (h *hub) keepsTokens(texts ...string) {
 	})
 }
 
-// invite adds a user to a server, and returns them as its caller, with their id.
-func invite(h *hub, owner *rig.Server) (*rig.Server, string) {
+// invite adds a user to a server, and shares the model with them.
+func invite(owner *rig.Server) (id string, user *rig.Server) {
 	owner.Call(204, "PUT /admin/keys/BELAY_API_KEY", object{"value": "the-shared-key-0123456789"})
-	made := rig.JSON[struct {
-		User struct{ ID string }
-		Link string
-	}](owner, 201, "POST /admin/users", object{"name": "ada", "groups": []string{}})
-	user := *owner
-	user.Token = ""
-	resp := user.Request("GET "+strings.TrimPrefix(made.Link, owner.URL), nil)
-	h.Check(resp.Body.Close())
-	session, _, _ := strings.Cut(resp.Header.Get("Set-Cookie"), ";")
-	user.Token = rig.JSON[struct{ Secret string }](&user, 201, "POST /tokens", object{"name": "all", "scopes": []string{"read", "write", "manage"}},
-		"Cookie", session, "Sec-Fetch-Site", "same-origin").Secret
-	return &user, made.User.ID
+	return owner.Invite("ada")
 }

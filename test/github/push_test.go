@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -18,6 +19,8 @@ import (
 
 func TestFromAPromptToAPullRequest(t *testing.T) {
 	h := start(t)
+	h.Sh(`mkdir ../spy; printf '#!/bin/sh\necho "$@" >> "$HOME/commands"; exec %s "$@"' "$(command -v git)" > ../spy/git; chmod +x ../spy/git`)
+	h.Env = append(h.Env, "PATH="+h.Home+"/spy:"+os.Getenv("PATH"))
 	h.Model.Add(rig.Bash(`env; cat .git/config; sed -i s/1/one/ a.txt; rm gone.txt; echo x > 'new "file"'; chmod +x new*; ln -s a.txt link`), modeltest.Say("Fixes #1, @ada."))
 	out := h.Belay(0, "run", "Spell the numbers out", "--repo", "acme/app", "--pr", "--verify", "grep one a.txt")
 	p, task := h.only(), h.Show()
@@ -55,7 +58,8 @@ func TestFromAPromptToAPullRequest(t *testing.T) {
 	rig.Equal(t, h.git("show", "second:a.txt"), "one??\n2\n3\n4\n5\n6\n7\n8\nnine\n10")
 	h.Belay(0, "fork", "last")
 	rig.Equal(t, h.Show().Push.Wanted(), false)
-	h.keepsTokens(out.Stdout, out.Stderr)
+	rig.Contains(t, h.Read("../commands"), " push ")
+	h.keepsTokens(out.Stdout, out.Stderr, h.Read("../commands"))
 }
 
 func TestAnExistingTaskInTheUsersFolder(t *testing.T) {
@@ -107,7 +111,7 @@ func TestAnAppThroughAServer(t *testing.T) {
 func TestAUserOfAServerHasOnlyTheirOwnToken(t *testing.T) {
 	h := start(t)
 	h.Write("../belay/team.yaml", "internal: ["+strings.TrimPrefix(h.URL, "http://")+"]\n")
-	ada, _ := invite(h, h.Serve())
+	_, ada := invite(h.Serve())
 	order := object{"prompt": "go", "repository": "acme/app", "pull_request": true}
 	rig.Contains(t, ada.Call(422, "POST /tasks", order), "public repository")
 	ada.Call(200, "PUT /secrets/GITHUB_TOKEN", object{"value": usersToken, "hosts": []string{strings.TrimPrefix(h.URL, "http://")}})
@@ -127,6 +131,7 @@ func TestAnyGitURLGetsABranch(t *testing.T) {
 	rig.Equal(t, h.git("log", "--format=%s", "topic/x"), "go\ntheirs\nstart")
 	rig.Equal(t, h.Read("../ran"), rig.Absent)
 	rig.Equal(t, h.count("/"), 0)
+	rig.Contains(t, h.Belay(1, "resume", "last", "--push", "side/x").Stderr, "in the way")
 }
 
 func TestNoChangesMakeNoBranch(t *testing.T) {

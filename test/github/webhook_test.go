@@ -218,8 +218,12 @@ func TestATaskThatNeedsAPersonSaysSo(t *testing.T) {
 	rig.Equal(t, s.deliver("issues", label, sign(label)), "200 accepted")
 	rig.Contains(t, s.said(1, 2), "has a question", "which?")
 	rig.Lacks(t, s.said(1, 2), "@bob")
+	opened := issue(1) // with both the label and a mention, which is no answer
+	opened["body"] = "@belay go"
+	s.send("accepted", happened("issues", "opened", "ada", object{"issue": opened}))
 	s.send("accepted", s.commented(1, "ada", "@belay the first"))
 	rig.Contains(t, s.said(1, 3), "needs an approval", "belay approve")
+	rig.Contains(t, s.Told(1), "the first")
 	s.send("accepted", s.commented(1, "ada", "@belay approve --always"))
 	rig.Contains(t, s.said(1, 4), "is done", "Long.")
 	rig.Equal(t, slices.ContainsFunc(s.Events(), func(e belay.Event) bool { _, yes := e.Fact.(belay.Permitted); return yes }), false)
@@ -249,6 +253,22 @@ func TestPullRequestsOfOthers(t *testing.T) {
 		rig.Equal(t, len(s.pulls), 2)
 		rig.Contains(t, s.pulls[1].body, "Bob's words\n\n", "Not verified")
 	})
+}
+
+func TestATaskFromElsewhereIsContinuedOnlyInAClone(t *testing.T) {
+	s := start(t).serve("")
+	s.Sh("git remote add origin " + s.URL + "/acme/app.git")
+	for _, where := range []object{{"dir": s.Project}, {"repository": "acme/app"}} {
+		where["prompt"], where["pull_request"] = "go", true
+		s.turn("echo new > b.txt")
+		s.server.Settled(rig.JSON[belay.Task](s.server, 201, "POST /tasks", where).ID, belay.Done)
+	}
+	s.turn("echo newer > b.txt")
+	s.send("accepted", s.reviewed(100, "ada", "commented", "Show me the folder."))
+	s.send("accepted", s.reviewed(101, "ada", "commented", "Newer, please."))
+	rig.Contains(t, s.said(101, 1), "is done")
+	tasks := s.settled()
+	rig.Equal(t, fmt.Sprint(len(tasks), tasks[0].Steps, tasks[1].Steps), "2 4 2")
 }
 
 func TestWhatIsMissedOrCutOffIsMadeUpFor(t *testing.T) {
@@ -299,7 +319,7 @@ func TestWebhooksCanActAsAnotherUser(t *testing.T) {
 	h := start(t).asApp()
 	h.Write("../belay/team.yaml", "internal: ["+strings.TrimPrefix(h.URL, "http://")+"]\n")
 	first := h.Serve()
-	bot, id := invite(h, first)
+	id, bot := invite(first)
 	first.Stop()
 	s := h.serve("  user: " + id + "\n")
 	h.turn("echo new > b.txt")

@@ -124,11 +124,12 @@ func (t thread) scope() string {
 }
 
 // find returns the newest task that pushes to a repository and fits, or one with no id.
+// It passes over those in a folder of the user's, which is not for everyone with write access to read.
 func (s *Surface) find(ctx context.Context, repo ghapi.Repo, fits func(belay.Task) bool) (found belay.Task, err error) {
 	err = s.actor().Look(ctx, func(c *belay.Local) error {
 		tasks, _ := c.Tasks(ctx) // one that cannot be read cannot go on
 		for _, t := range tasks {
-			if to, _ := s.site.Repo(t.Push.Repository); strings.EqualFold(string(to), string(repo)) && fits(t) {
+			if to, _ := s.site.Repo(t.Push.Repository); t.Repository != "" && strings.EqualFold(string(to), string(repo)) && fits(t) {
 				found = t
 				break
 			}

@@ -27,6 +27,8 @@ type request struct {
 	By, Text string
 	Review   int64
 	Approves bool
+	// Opened is set if the text is the description.
+	Opened bool
 }
 
 // How much of a thread a task is given: in comments, and in tokens.
@@ -93,7 +95,7 @@ func (s *Surface) act(ctx context.Context, a *desk.Attempt, r request) error {
 	text = task.Clip(text, maxRequest)
 	if t.ID == "" || strings.HasSuffix(t.Key, a.Key) { // it may have been started just before a crash
 		return s.start(ctx, a, api, r, order, text)
-	} else if text == "" { // an issue that is opened with both a mention and the label is one request
+	} else if text == "" || r.Opened { // an issue that is opened with both a mention and the label is one request
 		a.Receipt = "ignored, as task " + t.ID + " has it"
 		return nil
 	}

@@ -123,7 +123,7 @@ func (s *Surface) entry(event string, p payload) desk.Entry {
 			key = fmt.Sprint("comment ", p.Comment.ID)
 		}
 	case "issues opened", "pull_request opened":
-		if r.Text = subject.Body; s.calls(r.Text) {
+		if r.Text, r.Opened = subject.Body, true; s.calls(r.Text) {
 			key = "opened"
 		}
 	case "issues labeled", "pull_request labeled":
