@@ -163,3 +163,7 @@ lint:
 
 cross:
 	for system in $(SYSTEMS); do GOOS=$${system%/*} GOARCH=$${system#*/} go build ./... || exit; done
+
+.PHONY: test-github
+test-github:
+	go test -count=1 -tags github ./test/github

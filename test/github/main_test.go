@@ -1,3 +1,5 @@
+//go:build github
+
 // Package github tests pushes, pull requests and webhooks, with real git over HTTP.
 package github
 
