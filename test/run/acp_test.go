@@ -107,7 +107,11 @@ func TestAnEditorsBadInputGetsErrorsAndEndsNothing(t *testing.T) {
 	offer := e.send(rpc("session/prompt", `{"sessionId":%q,"prompt":[{"type":"text","text":"write"}]}`, session))
 	rig.Equal(t, offer.Method, "session/request_permission")
 	rig.Equal(t, r.Read("new"), rig.Absent)
-	ended := e.send(fmt.Sprintf(`{"jsonrpc":"2.0","id":%s,"result":{"outcome":{"outcome":"selected","optionId":"apply"}}}`, offer.ID))
+	const answer = `{"jsonrpc":"2.0","id":%s,"result":{"outcome":{"outcome":%q,"optionId":"apply"}}}`
+	rig.Equal(t, e.send(fmt.Sprintf(answer, offer.ID, "cancelled")).Result.StopReason, "cancelled")
+	rig.Equal(t, r.Read("new"), rig.Absent)
+	offer = e.send(rpc("session/prompt", `{"sessionId":%q,"prompt":[{"type":"text","text":"/continue"}]}`, session))
+	ended := e.send(fmt.Sprintf(answer, offer.ID, "selected"))
 	rig.Equal(t, ended.Result.StopReason, "end_turn")
 	rig.Equal(t, r.Read("new"), "text")
 	r.Check(e.in.Close())

@@ -109,24 +109,26 @@ type option struct {
 }
 
 // offer has the user choose. It returns "" if they have not, or the context has ended first.
-func (s *session) offer(ctx context.Context, title, kind string, content []object, options ...option) string {
+func (t *turn) offer(ctx context.Context, title, kind string, content []object, options ...option) string {
 	id := rand.Text()
 	call := func() object {
 		return object{"toolCallId": id, "title": title, "kind": kind, "status": "pending", "content": content}
 	}
-	s.locked(func() { s.emit("tool_call", call()) })
+	t.locked(func() { t.emit("tool_call", call()) })
 	var result struct {
 		Outcome struct{ Outcome, OptionID string }
 	}
-	err := s.conn.call(ctx, "session/request_permission", object{"sessionId": s.id, "toolCall": call(), "options": options}, &result)
+	err := t.conn.call(ctx, "session/request_permission", object{"sessionId": t.id, "toolCall": call(), "options": options}, &result)
 	chosen := option{Name: "Not answered"}
 	if i := slices.IndexFunc(options, func(o option) bool { return o.ID == result.Outcome.OptionID }); i >= 0 && err == nil && result.Outcome.Outcome == "selected" {
 		chosen = options[i]
 	} else if errors.Is(context.Cause(ctx), errElsewhere) {
 		chosen.Name = "Settled elsewhere"
+	} else if result.Outcome.Outcome == "cancelled" { // which may come before the session/cancel that it is part of
+		t.stop(errInterrupted)
 	}
 	well := strings.HasPrefix(chosen.Kind, "allow") || errors.Is(context.Cause(ctx), errElsewhere)
-	s.update("tool_call_update", object{"toolCallId": id, "status": status(well), "title": chosen.Name + ": " + title})
+	t.update("tool_call_update", object{"toolCallId": id, "status": status(well), "title": chosen.Name + ": " + title})
 	return chosen.ID
 }
 

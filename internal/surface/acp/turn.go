@@ -16,6 +16,7 @@ import (
 // turn is the work on one prompt, from the message to the offer to apply.
 type turn struct {
 	*session
+	stop context.CancelCauseFunc
 	// asking has the requests that have been put to the user, by id.
 	asking  map[string]*asking
 	askMu   sync.Mutex
@@ -33,7 +34,9 @@ func (s *session) prompt(ctx context.Context, p struct{ Prompt []block }) (objec
 			return nil, err
 		}
 	}
-	t := &turn{session: s, asking: map[string]*asking{}}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	t := &turn{session: s, stop: stop, asking: map[string]*asking{}}
 	err := s.takeFloor(ctx)
 	if err == nil {
 		defer s.leaveFloor()
