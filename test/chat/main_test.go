@@ -11,6 +11,8 @@ import (
 	"github.com/belay/belay/internal/surface/chat"
 	"github.com/belay/belay/internal/surface/chat/channel"
 	"github.com/belay/belay/internal/surface/chat/channel/channeltest"
+	"github.com/belay/belay/internal/surface/chat/discord/discordtest"
+	"github.com/belay/belay/internal/surface/chat/feishu/feishutest"
 	"github.com/belay/belay/internal/surface/chat/slack/slacktest"
 	"github.com/belay/belay/internal/surface/chat/telegram/telegramtest"
 	"github.com/belay/belay/internal/surface/server"
@@ -20,6 +22,8 @@ import (
 func TestMain(m *testing.M) { rig.Main(m) }
 
 var services = map[string]func(testing.TB) channeltest.Service{
+	"discord":  func(t testing.TB) channeltest.Service { return discordtest.New(t) },
+	"feishu":   func(t testing.TB) channeltest.Service { return feishutest.New(t) },
 	"slack":    func(t testing.TB) channeltest.Service { return slacktest.New(t) },
 	"telegram": func(t testing.TB) channeltest.Service { return telegramtest.New(t) },
 }

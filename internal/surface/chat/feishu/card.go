@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/belay/belay/internal/surface/chat/channel"
 )
@@ -52,7 +54,12 @@ func lines(s channel.Span) string {
 		switch {
 		case line == "":
 		case s.Style == channel.Bold:
-			list[i] = "**" + gap + escape(line) + gap + "**"
+			first, _ := utf8.DecodeRuneInString(line)
+			last, _ := utf8.DecodeLastRuneInString(line)
+			if list[i] = escape(line); strings.Contains(line, "://") || !unicode.In(first, unicode.L, unicode.N) || !unicode.In(last, unicode.L, unicode.N) {
+				list[i] = gap + list[i] + gap
+			}
+			list[i] = "**" + list[i] + "**"
 		case s.Style == channel.Code && strings.Contains(line, "`"):
 			list[i] = gap + ticks(line, 1) + " " + untag(line) + " " + ticks(line, 1) // with the gap, it is no fence
 		case s.Style == channel.Code:

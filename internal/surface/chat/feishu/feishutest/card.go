@@ -54,7 +54,7 @@ var (
 	mention   = regexp.MustCompile(`(?i)<(?:at|person)\b`)
 	reference = regexp.MustCompile(`^&#?\w+;`)
 	link      = regexp.MustCompile(`^\[([^\]]*)\]\(([^ ()]*)\)`)
-	bold      = regexp.MustCompile(`^\*\*([^\s\pP\pS].*?[^\s\pP\pS])\*\*`) // as CommonMark takes it wherever it stands
+	bold      = regexp.MustCompile(`^\*\*([^\s\pP\pS](?:.*?[^\s\pP\pS])??)\*\*`) // as CommonMark takes it wherever it stands
 	ticks     = regexp.MustCompile("`+")
 )
 

@@ -93,10 +93,7 @@ func (s *Server) deliver(e Object) {
 }
 
 // Say implements channeltest.Service.
-func (s *Server) Say(said channeltest.Saying) channel.Place { return s.SayWith(said, nil) }
-
-// SayWith is Say for a message that has other fields too.
-func (s *Server) SayWith(said channeltest.Saying, fields Object) channel.Place {
+func (s *Server) Say(said channeltest.Saying) channel.Place {
 	id := s.name("om_")
 	place, m := channel.Place{Room: "oc_" + said.From}, Object{"message_id": id, "chat_type": "p2p", "message_type": "text"}
 	if said.Group {
@@ -108,12 +105,15 @@ func (s *Server) SayWith(said channeltest.Saying, fields Object) channel.Place {
 	if said.Mention {
 		said.Text, m["mentions"] = "@_user_1 "+said.Text, []Object{{"key": "@_user_1", "name": "Belay", "id": Object{"open_id": BotID}}}
 	}
-	if m["chat_id"], m["content"] = place.Room, JSON(Object{"text": said.Text}); said.File != "" {
-		m["message_type"], m["content"] = "file", JSON(Object{"file_key": "file_" + id, "file_name": said.File})
+	content := Object{"text": said.Text}
+	if said.File != "" {
+		m["message_type"], content = "file", Object{"file_key": "file_" + id, "file_name": said.File}
 	}
-	for name, value := range fields {
-		m[name] = value
+	if said.File != "" && said.Text != "" { // only a rich message can have both
+		content["tag"] = "media"
+		m["message_type"], content = "post", Object{"title": "", "content": [][]Object{{{"tag": "text", "text": said.Text}}, {content}}}
 	}
+	m["chat_id"], m["content"] = place.Room, JSON(content)
 	s.Read(func() {
 		s.places[place.Room], s.places[id] = channel.Place{Room: place.Room}, channel.Place{Room: place.Room, Thread: cmp.Or(said.Thread, id)}
 		s.files[id+"/file_"+id+"/file"] = file{content: said.Content}
