@@ -229,9 +229,9 @@ func (s *Server) post(r *request) any {
 	if err != nil {
 		return s.invalid("%v", err)
 	}
-	var m Object
+	recent := s.Posts()
 	s.Read(func() {
-		if m, p.ID = s.nonces[given.Nonce], s.snowflake(); s.spent {
+		if recent, p.ID = recent[s.aged:], s.snowflake(); s.spent {
 			s.Violation("a post has come after the last that was allowed")
 		} else if s.Allowance > 0 {
 			s.Allowance--
@@ -240,8 +240,8 @@ func (s *Server) post(r *request) any {
 			r.header.Set("X-RateLimit-Reset-After", "599.5")
 		}
 	})
-	if m != nil && given.EnforceNonce {
-		return Object{"id": m["id"]}
+	if i := slices.IndexFunc(recent, func(q channeltest.Post) bool { return q.Key == given.Nonce }); i >= 0 && given.EnforceNonce {
+		return Object{"id": recent[i].ID}
 	}
 	defer func() { // even if the answer is lost
 		if slices.ContainsFunc(s.Posts(), func(q channeltest.Post) bool { return q.ID == p.ID }) {
@@ -262,7 +262,6 @@ func (s *Server) keep(r *request, p channeltest.Post) {
 	if m["content"] = strings.TrimSpace(fmt.Sprint(given["content"])); p.File != "" {
 		s.attach(m, p.File, p.Content)
 	}
-	s.nonces[p.Key] = m
 	s.add(r.room, m)
 }
 

@@ -29,6 +29,8 @@ type gateway struct {
 	events, orders []Object
 	last           Object
 	connections    int
+	// online is the connection that has the session.
+	online *connection
 }
 
 func (s *Server) dispatch(kind string, data any) {
@@ -79,8 +81,14 @@ func (s *Server) socket(w http.ResponseWriter, r *http.Request) {
 		defer cancel()
 		c.read(ctx)
 	}()
-	for wsjson.Write(ctx, socket, next) == nil && s.Until(ctx, func() bool { next = c.next(); return next != nil || s.connections != c.number }) && next != nil {
+	for next != nil && ctx.Err() == nil && wsjson.Write(ctx, socket, next) == nil {
+		s.Until(ctx, func() bool { next = c.next(); return next != nil || s.connections != c.number })
 	}
+	s.Change(func() {
+		if s.online == c {
+			s.online = nil
+		}
+	})
 }
 
 type connection struct {
@@ -156,7 +164,7 @@ func (c *connection) obey(in command) websocket.StatusCode {
 	case c.resuming && d.Seq > len(c.events):
 		return 4007
 	case c.resuming:
-		c.sent, c.Resumes = d.Seq, c.Resumes+1
+		c.sent, c.Resumes, c.online = d.Seq, c.Resumes+1, c
 		c.dispatch("RESUMED", Object{})
 	case d.Intents&needed != needed || d.Properties.OS == "" || d.Properties.Browser == "" || d.Properties.Device == "" || c.Starts == 0:
 		c.Violation("it cannot identify with %s, and %d sessions left", in.D, c.Starts)
@@ -175,7 +183,7 @@ func (c *connection) identified() {
 	if c.session != firstSession {
 		early = nil
 	}
-	c.session, c.events, c.sent = fmt.Sprint("session-", c.number), nil, 0
+	c.session, c.events, c.sent, c.online = fmt.Sprint("session-", c.number), nil, 0, c
 	c.dispatch("READY", Object{
 		"v": 10, "user": Object{"id": BotID, "username": "belay", "bot": true}, "guilds": []Object{{"id": guild, "unavailable": true}},
 		"session_id": c.session, "resume_gateway_url": c.gatewayURL("resume"),

@@ -45,10 +45,11 @@ type Server struct {
 	// Skew is how far its clock is ahead.
 	Skew time.Duration
 
+	t       testing.TB
 	serial  uint64
 	rooms   map[string]*room
 	files   map[string]string
-	nonces  map[string]Object
+	aged    int             // how many posts have had their nonces forgotten
 	presses map[string]bool // those not yet answered
 	spent   bool
 }
@@ -56,9 +57,10 @@ type Server struct {
 // New starts one.
 func New(t testing.TB) *Server {
 	s := &Server{
+		t:       t,
 		gateway: gateway{Heartbeat: 41250 * time.Millisecond, Starts: 1000, session: firstSession},
 		rooms:   map[string]*room{Group: {id: Group}, Closed: {id: Closed}},
-		files:   map[string]string{}, nonces: map[string]Object{}, presses: map[string]bool{},
+		files:   map[string]string{}, presses: map[string]bool{},
 	}
 	mux := http.NewServeMux()
 	s.routes(mux)
@@ -155,8 +157,9 @@ func (s *Server) SayWith(said channeltest.Saying, fields Object) (place channel.
 	return place
 }
 
-// Press implements channeltest.Service.
+// Press implements channeltest.Service. Discord keeps no press for a bot that is off, so the person waits for it.
 func (s *Server) Press(from string, p channeltest.Post, b channel.Button) {
+	s.Until(s.t.Context(), func() bool { return s.online != nil })
 	s.Change(func() {
 		r, id := s.rooms[cmp.Or(p.Thread, p.Room)], s.snowflake()
 		press := Object{"id": id, "type": 3, "token": "for-" + id, "channel": r.object(), "channel_id": r.id, "data": Object{"component_type": 2, "custom_id": b.Data}}
@@ -181,8 +184,9 @@ func (s *Server) Unacknowledged() (n int) {
 
 // Age has some days pass: threads are archived, and nonces forgotten.
 func (s *Server) Age() {
+	posts := s.Posts()
 	s.Read(func() {
-		clear(s.nonces)
+		s.aged = len(posts)
 		for _, r := range s.rooms {
 			r.archived = r.parent != ""
 		}
