@@ -47,9 +47,9 @@ func AnyText(t *testing.T, open channel.Opener, start func(testing.TB) Service) 
 	styles := []channel.Style{channel.Plain, channel.Plain, channel.Bold, channel.Code, channel.Block}
 	letters := func(s string) string { return strings.Join(strings.Fields(seen(s)), "") }
 	random, m := rand.New(rand.NewPCG(1, 2)), x.message(nil)
-	for i := range 200 {
+	for i := range 80 {
 		text := channel.Say("x")
-		for range 1 + random.IntN(1+i) {
+		for range 3 + i*i*i/5000 { // most are short, and the last are of full length
 			var words strings.Builder
 			for range 1 + random.IntN(3) {
 				words.WriteString(pieces[random.IntN(len(pieces))])

@@ -86,13 +86,13 @@ func inline(p *channeltest.Post, line string) string {
 	for line != "" {
 		_, size := utf8.DecodeRuneInString(line)
 		whole, shown := line[:size], line[:size]
-		if found := reference.FindString(line); found != "" {
-			whole, shown = found, html.UnescapeString(found)
-		} else if found := link.FindStringSubmatch(line); found != nil {
+		if found := at(reference, "&", line); found != nil {
+			whole, shown = found[0], html.UnescapeString(found[0])
+		} else if found := at(link, "[", line); found != nil {
 			if whole, shown = found[0], inline(p, found[1]); shown != found[2] || strings.Contains(shown, ";") {
 				p.Effects = append(p.Effects, "hidden link")
 			}
-		} else if found := bold.FindStringSubmatch(line); found != nil {
+		} else if found := at(bold, "**", line); found != nil {
 			whole, shown = found[0], inline(p, found[1])
 			p.Styled = append(p.Styled, shown)
 		} else if found, code := codeSpan(line); found != "" {
@@ -104,6 +104,14 @@ func inline(p *channeltest.Post, line string) string {
 		line = line[len(whole):]
 	}
 	return text.String()
+}
+
+// at matches a pattern only where it could begin, which spares most of the matching.
+func at(pattern *regexp.Regexp, start, line string) []string {
+	if !strings.HasPrefix(line, start) {
+		return nil
+	}
+	return pattern.FindStringSubmatch(line)
 }
 
 // codeSpan is from a run of backticks at a line's start to the next that is as long.
