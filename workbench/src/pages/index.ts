@@ -1,9 +1,11 @@
 import {
   Brain,
+  CalendarClock,
   ChartColumn,
   Cpu,
   KeyRound,
   LockKeyhole,
+  MessagesSquare,
   Plug,
   Puzzle,
   Scale,
@@ -34,6 +36,8 @@ const page = (path: string, label: string, icon: LucideIcon, load: () => Promise
 
 /** The pages inside the shell, besides the inbox and a task. */
 export const pages = [
+  page("/schedules", words.schedules, CalendarClock, () => import("./schedules/SchedulesPage")),
+  page("/settings/chat", words.chat, MessagesSquare, () => import("./chat/ChatPage")),
   page("/settings/models", words.models, Cpu, () => import("./models/ModelsPage")),
   page("/settings/skills", words.skills, Puzzle, () => import("./skills/SkillsPage")),
   page("/settings/mcp", words.mcp, Plug, () => import("./mcp/ServersPage")),

@@ -3,6 +3,8 @@ import { messages } from "@/i18n";
 /** The pages' names, and the words that they share. */
 export const words = messages(
   {
+    schedules: "Schedules",
+    chat: "Chat",
     models: "Models",
     skills: "Skills",
     mcp: "MCP servers",
@@ -37,6 +39,8 @@ export const words = messages(
     sure: (verb: string, what: string) => `${verb} ${what}?`,
   },
   {
+    schedules: "定时任务",
+    chat: "聊天",
     models: "模型",
     skills: "技能",
     mcp: "MCP 服务器",
