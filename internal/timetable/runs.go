@@ -60,7 +60,9 @@ func (t Table) Begin(ctx context.Context, r Run, next time.Time) error {
 		if err != nil {
 			return err
 		}
-		if added, _ := result.RowsAffected(); added > 0 && !r.ByHand {
+		if added, _ := result.RowsAffected(); added == 0 {
+			return nil
+		} else if !r.ByHand {
 			_, err = tx.Exec(`UPDATE schedules SET next = $2 WHERE id = $1`, r.Schedule, next.Unix())
 		}
 		if err == nil {

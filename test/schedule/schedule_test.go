@@ -27,8 +27,7 @@ const (
 )
 
 func database(r *rig.Rig, file string) *sql.DB {
-	data := filepath.Join(r.BelayHome, "data")
-	db, err := store.Connect(filepath.Join(data, file))
+	db, err := store.Connect(filepath.Join(r.BelayHome, "data", file))
 	r.Check(err)
 	r.T.Cleanup(func() { _ = db.Close() })
 	return db
@@ -99,6 +98,8 @@ func TestAScheduleAddedWithNoServerRunsOnceForAllThatItMissed(t *testing.T) {
 	if now := show(r, "NÄCHTLICH"); len(now.Runs) != 1 || !now.Next.After(time.Now()) || len(tasks(s)) != 1 {
 		t.Errorf("after its run, the schedule is %+v", now)
 	}
+	alter(r, journal, `UPDATE schedule_runs SET task = ''`) // as in a backup from just before
+	rig.Equal(t, reached(r, s, "nächtlich", 1, belay.Done).Task, run.Task)
 	rig.Equal(t, r.Belay(0, "schedule", "ls").Stderr, "")
 	rig.Contains(t, s.Call(200, "GET /admin/audit", nil), `"action":"createTask","subject":"`+run.Task, "(via schedule nächtlich)")
 	r.Belay(0, "schedule", "rm", "nächtlich")

@@ -8,7 +8,7 @@ const never = "0 0 29 feb *";
 base("a schedule is added, run, changed, paused and removed", async ({ page, belay, model }) => {
   await page.goto("/schedules");
   await button(page, "Add a schedule").click();
-  await button(page, "Where: No folder").click();
+  await button(page, "Where to work: No folder").click();
   await page.getByRole("radio", { name: "Folder", exact: true }).check();
   await dialog(page).getByRole("textbox").fill(belay.project);
   await dialog(page).locator("[type=submit]").click();

@@ -19,6 +19,9 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/belay/belay"
 	"github.com/belay/belay/internal/config"
 	"github.com/belay/belay/internal/store"
@@ -145,10 +148,13 @@ func (d *Desk) Secret(variable string) (string, error) {
 	value, file := os.Getenv(variable), os.Getenv(variable+"_FILE")
 	if value == "" && file != "" {
 		data, err := os.ReadFile(file)
+		if err == nil {
+			data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+		}
 		if err != nil {
 			return "", fmt.Errorf("%w: %s_FILE: %w", belay.ErrInvalid, variable, err)
 		}
-		value = strings.TrimPrefix(string(data), "\ufeff")
+		value = string(data)
 	}
 	return strings.TrimSpace(value), nil
 }

@@ -9,6 +9,8 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -216,5 +218,19 @@ func TestOutcome(t *testing.T) {
 	check(t, answer(201, ""))
 	if wait := backOff(1e6, nil); wait <= longestWait/2 || wait > longestWait {
 		t.Errorf("after many failures the wait is %v", wait)
+	}
+}
+
+func TestASecretIsReadHoweverItsFileWasSaved(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "token")
+	t.Setenv("A_TOKEN_FILE", file)
+	if _, err := new(Desk).Secret("A_TOKEN"); err == nil || !strings.Contains(err.Error(), "A_TOKEN_FILE") {
+		t.Errorf("for a missing file: %v", err)
+	}
+	for _, saved := range []string{"a1", "\ufeffa1\r\n", "\xff\xfea\x001\x00\r\x00\n\x00", "\xfe\xff\x00a\x001"} {
+		check(t, os.WriteFile(file, []byte(saved), 0o600))
+		if got, err := new(Desk).Secret("A_TOKEN"); got != "a1" {
+			t.Errorf("%q gives %q: %v", saved, got, err)
+		}
 	}
 }

@@ -7,6 +7,7 @@ package schedule
 import (
 	"bytes"
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"io"
@@ -46,9 +47,7 @@ func (r runner) watch(ctx context.Context, user string, home *belay.Local) error
 	for tick := time.Tick(time.Second); ; {
 		due, err := home.DueRuns(ctx, time.Now())
 		for _, run := range due {
-			key := fmt.Sprint("schedule ", run.Schedule, " ", run.Number)
-			_, failed := r.Accept(ctx, desk.Entry{Kind: kind, Key: key, Lane: "schedule " + run.Schedule, User: user, Body: run})
-			err = errors.Join(err, failed)
+			err = errors.Join(err, r.accept(ctx, user, home, run))
 		}
 		if err != nil {
 			return err
@@ -61,11 +60,21 @@ func (r runner) watch(ctx context.Context, user string, home *belay.Local) error
 	}
 }
 
+func (r runner) accept(ctx context.Context, user string, home *belay.Local, run belay.DueRun) error {
+	key := fmt.Sprint("schedule ", run.Schedule, " ", run.Number)
+	known, err := r.Lookup(ctx, kind, key)
+	if errors.Is(err, sql.ErrNoRows) {
+		_, err = r.Accept(ctx, desk.Entry{Kind: kind, Key: key, Lane: "schedule " + run.Schedule, User: user, Body: run})
+	} else if err == nil && known.State != desk.Waiting { // as when the home is from an older backup than the desk
+		err = home.StartedRun(ctx, run, known.Receipt, known.Error)
+	}
+	return err
+}
+
 func (r runner) start(ctx context.Context, a *desk.Attempt, run belay.DueRun) error {
-	// Look fails only for a user who is disabled. Their run waits, as their schedules do.
 	var home *belay.Local
 	if err := r.As(a.User, kind).Look(ctx, func(c *belay.Local) error { home = c; return nil }); err != nil {
-		return errors.New(err.Error())
+		return errors.New(err.Error()) // no refusal: a disabled user's run waits, as their schedules do
 	}
 	s, err := home.Scheduled(ctx, run.Schedule)
 	if errors.Is(err, belay.ErrNoSchedule) {
