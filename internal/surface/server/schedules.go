@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"strings"
 
@@ -12,17 +11,8 @@ import (
 )
 
 func (s *Server) openSchedules(context.Context) error {
-	schedule.Staff(s.desk, s.courier())
+	schedule.Staff(s.desk, s.chat)
 	return nil
-}
-
-func (s *Server) courier() schedule.Courier { return noChat{} }
-
-// noChat is the courier of a server that has no chat service.
-type noChat struct{ schedule.Courier }
-
-func (noChat) Space(context.Context, string, string) (string, error) {
-	return "", desk.Refuse(errors.New("this server has no chat service"))
 }
 
 func (s *Server) scheduleRoutes() {
@@ -70,7 +60,7 @@ func (s *Server) addSchedule(ctx context.Context, c *Caller, in *struct{ Body Ne
 		req.Dir, err = c.project(b.Dir)
 	}
 	if err == nil && req.To != "" {
-		if _, err = s.courier().Space(ctx, c.User, req.To); desk.IsRefusal(err) && !errors.As(err, new(*Problem)) {
+		if err = s.chat.MayPost(ctx, c.User, req.To); desk.IsRefusal(err) {
 			err = refuse(http.StatusForbidden, "policy", "%v", err)
 		}
 	}
