@@ -159,9 +159,9 @@ func TestAKillAtEachBoundaryMakesOneTask(t *testing.T) {
 			if name == "run" {
 				at[1] += " WHEN NEW.next > unixepoch()"
 			}
-			alter(r, at[0], "CREATE TRIGGER stop BEFORE "+at[1]+" BEGIN SELECT RAISE(ABORT, 'here'); END")
+			alter(r, at[0], "CREATE TRIGGER stop BEFORE "+at[1]+" BEGIN SELECT RAISE(ABORT, 'held up'); END")
 			miss(r, "job")
-			r.Until("the server is there", func() bool { return strings.Contains(s.Output().Stderr, "here") })
+			r.Until("the server is there", func() bool { return strings.Contains(s.Output().Stderr, "held up") })
 			if name == "record" || name == "receipt" { // so that no reply of the model is lost
 				r.Until("the task is done", func() bool { list := tasks(s); return len(list) == 1 && list[0].State == belay.Done })
 			}
@@ -226,7 +226,7 @@ func TestAUsersScheduleHasTheirRightsAsTheyAreAtEachRun(t *testing.T) {
 	owner.Call(404, "GET /schedules/job", nil)
 	for number := range int64(2) {
 		r.Belay(0, "schedule", "run", "job")
-		r.Belay(0, "rm", reached(r, ann, "job", number+1, belay.Done).Task)
+		r.Belay(0, "rm", ann.Settled(reached(r, ann, "job", number+1, belay.Done).Task, belay.Done).ID)
 	}
 	rig.Contains(t, r.Told(-1), "sent")
 	rig.Contains(t, r.Belay(2, "schedule", "pause", "other").Stderr, "no such schedule")

@@ -12,7 +12,13 @@ base("a schedule is added, run, changed, paused and removed", async ({ page, bel
   await page.getByRole("radio", { name: "Folder", exact: true }).check();
   await dialog(page).getByRole("textbox").fill(belay.project);
   await dialog(page).locator("[type=submit]").click();
-  const fields = { Name: "notes", "What should each run do?": "Write the <b>notes</b>", When: "every day", "Time zone": "Asia/Tokyo", Checks: "test -s notes" };
+  const fields = {
+    Name: "notes",
+    "What should each run do?": "Write the <b>notes</b>",
+    When: "every day",
+    "Time zone": "Asia/Tokyo",
+    Checks: "test -s notes",
+  };
   for (const [label, text] of Object.entries(fields)) await page.getByLabel(label, { exact: true }).fill(text);
   await page.getByLabel("Apply its changes").check();
   await button(page, "Add").click();

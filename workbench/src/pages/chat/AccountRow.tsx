@@ -7,9 +7,10 @@ import { t } from "./messages";
 import { serviceName } from "./overview";
 import { RightsFields } from "./RightsFields";
 
-export function AccountRow({ account }: { account: Schemas["Pairing"] }) {
+export function AccountRow({ account }: { account: Schemas["ChatPairing"] }) {
   const [params, name] = [{ path: { account: account.id } }, account.name || account.id];
-  const save = (v: Values) => call(api.PATCH("/chat/accounts/{account}", { params, body: { approve: v.has("approve"), project: v.text("project") } }));
+  const save = (v: Values) =>
+    call(api.PATCH("/chat/accounts/{account}", { params, body: { approve: v.has("approve"), project: v.text("project") } }));
   return (
     <Row
       title={name}
@@ -20,7 +21,12 @@ export function AccountRow({ account }: { account: Schemas["Pairing"] }) {
           <Ask icon={Pencil} label={words.edit} subject={name} action={words.save} submit={save}>
             <RightsFields {...account} />
           </Ask>
-          <Remove label={t.unpair} subject={name} description={t.unpairing} submit={() => call(api.DELETE("/chat/accounts/{account}", { params }))} />
+          <Remove
+            label={t.unpair}
+            subject={name}
+            description={t.unpairing}
+            submit={() => call(api.DELETE("/chat/accounts/{account}", { params }))}
+          />
         </>
       }
     />

@@ -7,7 +7,7 @@ import { t } from "./messages";
 import { useChat } from "./overview";
 
 /** Shows a code until an account has used it, and then which one that was. */
-export function PairingCode({ code }: { code: Schemas["Code"] }) {
+export function PairingCode({ code }: { code: Schemas["ChatCode"] }) {
   const accounts = useChat().data?.accounts ?? [];
   const [before] = useState(accounts);
   const fresh = accounts.find(({ id, paired }) => !before.some((known) => known.id === id && known.paired === paired));

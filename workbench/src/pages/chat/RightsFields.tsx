@@ -3,7 +3,7 @@ import { Checkbox } from "@/ui";
 import { Text, words } from "../parts";
 import { t } from "./messages";
 
-export function RightsFields({ approve, project }: Schemas["Rights"]) {
+export function RightsFields({ approve, project }: Schemas["ChatRights"]) {
   return (
     <>
       <Text name="project" label={t.project} hint={t.projectHint} placeholder={words.optional} defaultValue={project} />

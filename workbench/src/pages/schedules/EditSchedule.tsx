@@ -32,7 +32,9 @@ export function EditSchedule({ schedule }: { schedule?: Schemas["Scheduled"] }) 
     };
     return call(api.POST("/schedules", { body }));
   }
-  const how = schedule ? { icon: Pencil, label: words.edit, subject: schedule.name, action: words.save } : { icon: Plus, label: t.add, action: words.add };
+  const how = schedule
+    ? { icon: Pencil, label: words.edit, subject: schedule.name, action: words.save }
+    : { icon: Plus, label: t.add, action: words.add };
   return (
     <Ask {...how} submit={save}>
       <ScheduleFields schedule={schedule} terms={terms} />

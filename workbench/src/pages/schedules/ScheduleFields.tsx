@@ -26,7 +26,15 @@ export function ScheduleFields({ schedule, terms }: { schedule?: Schemas["Schedu
       {!schedule && <Text required name="name" label={words.name} hint={t.nameHint} maxLength={64} placeholder="weekly-deps" />}
       <Text required name="prompt" rows={3} label={t.prompt} defaultValue={schedule?.prompt} />
       <div className="grid gap-4 sm:grid-cols-2">
-        <Text required name="cron" label={t.cron} hint={t.cronHint} list={`${id}-cron`} placeholder="0 9 * * mon-fri" defaultValue={schedule?.cron} />
+        <Text
+          required
+          name="cron"
+          label={t.cron}
+          hint={t.cronHint}
+          list={`${id}-cron`}
+          placeholder="0 9 * * mon-fri"
+          defaultValue={schedule?.cron}
+        />
         <Text required name="zone" label={t.zone} list={`${id}-zone`} defaultValue={zone} />
       </div>
       <datalist id={`${id}-cron`}>
@@ -44,9 +52,24 @@ export function ScheduleFields({ schedule, terms }: { schedule?: Schemas["Schedu
       </div>
       {place.kind !== "none" && <input type="hidden" name={place.kind === "folder" ? "dir" : "repository"} value={place[place.kind]} />}
       {place.kind === "folder" && <Checkbox name="apply" label={t.apply} defaultChecked={terms.apply} />}
-      <Text name="verify" rows={2} label={t.verify} hint={t.verifyHint} placeholder={words.optional} defaultValue={terms.verify?.join("\n")} />
-      <Text name="allow" rows={2} label={t.allow} hint={t.allowHint} placeholder={"registries\nhost:example.org"} defaultValue={terms.allow?.join("\n")} />
-      <Text name="max_cost" type="number" min={0.0001} step="any" label={t.cost} placeholder={words.optional} defaultValue={terms.max_cost} />
+      <Text
+        name="verify"
+        rows={2}
+        label={t.verify}
+        hint={t.verifyHint}
+        placeholder={words.optional}
+        defaultValue={terms.verify?.join("\n")}
+      />
+      <Text name="allow" rows={2} label={t.allow} hint={t.allowHint} placeholder={words.optional} defaultValue={terms.allow?.join("\n")} />
+      <Text
+        name="max_cost"
+        type="number"
+        min={0.0001}
+        step="any"
+        label={t.cost}
+        placeholder={words.optional}
+        defaultValue={terms.max_cost}
+      />
       {Object.keys(channels).length > 1 && <Choice name="to" label={t.to} options={channels} defaultValue={schedule?.to} />}
     </>
   );
