@@ -208,7 +208,8 @@ func TestAUsersScheduleHasTheirRightsAsTheyAreAtEachRun(t *testing.T) {
 	r := rig.NewRepo(t, map[string]string{"a.txt": "sent\n"})
 	owner := serve(r)
 	owner.Call(204, "PUT /admin/keys/BELAY_API_KEY", rig.Object{"value": "test-key"})
-	id, ann := owner.Invite("Ann")
+	ann := owner.Invite("Ann")
+	id := rig.JSON[struct{ User string }](ann, 200, "GET /me", nil).User
 	job := func(more rig.Object) rig.Object {
 		more["name"], more["cron"], more["prompt"] = "job", never, "go"
 		return more
