@@ -90,8 +90,7 @@ func (w *world) pair(name string, as *rig.Server, rights chat.Rights) chat.Pairi
 func (w *world) invite(name string) *rig.Server {
 	w.T.Helper()
 	w.server.Call(204, "PUT /admin/keys/BELAY_API_KEY", object{"value": "the-shared-key-0123456789-abcdefghij"})
-	_, theirs := w.server.Invite(name)
-	return theirs
+	return w.server.Invite(name)
 }
 
 // crash kills the server, does something, and starts another.
