@@ -49,6 +49,7 @@ type Steerer interface {
 type Viewer interface {
 	Task(ctx context.Context, id string) (Task, error)
 	Tasks(ctx context.Context) ([]Task, error)
+	Export(ctx context.Context, ids []string, to io.Writer) error
 	Follow(ctx context.Context, id string, after int64, w Watcher) (Task, error)
 	Events(ctx context.Context, id string, after int64, follow bool) iter.Seq2[Event, error]
 }

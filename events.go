@@ -120,6 +120,8 @@ type (
 	Rewinding = task.Rewinding
 	// Rewound carries it out.
 	Rewound = task.Rewound
+	// Imported says that the task has come from an archive.
+	Imported = task.Imported
 	// Forked makes the facts so far the past of a new task.
 	Forked = task.Forked
 )

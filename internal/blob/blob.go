@@ -22,6 +22,8 @@ import (
 
 const maxRow = 256 << 10
 
+const insert = `INSERT INTO blobs VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`
+
 // Store holds the blobs of one task.
 type Store struct {
 	db     *sql.DB
@@ -51,7 +53,7 @@ func (s *Store) Put(ctx context.Context, r io.Reader) (string, error) {
 	}
 	sum := sha256.Sum256(head)
 	digest := hex.EncodeToString(sum[:])
-	_, err = s.db.ExecContext(ctx, `INSERT INTO blobs VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, s.task, digest, head)
+	_, err = s.db.ExecContext(ctx, insert, s.task, digest, head)
 	return digest, err
 }
 

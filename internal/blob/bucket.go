@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,6 +16,8 @@ type Bucket interface {
 	Put(ctx context.Context, name string, file *os.File) error
 	// Open fails with fs.ErrNotExist if there is no such file.
 	Open(ctx context.Context, name string) (r io.ReadSeekCloser, size int64, err error)
+	// List names the files of a folder.
+	List(ctx context.Context, dir string) ([]string, error)
 	// Share gives one folder the files of another.
 	Share(ctx context.Context, from, to string) error
 	// Delete deletes a file, or a folder with all in it.
@@ -45,18 +48,27 @@ func (Folder) Open(_ context.Context, name string) (io.ReadSeekCloser, int64, er
 	return f, info.Size(), nil
 }
 
-// Share implements Bucket, and copies nothing.
-func (Folder) Share(_ context.Context, from, to string) error {
-	entries, _ := os.ReadDir(from) // most tasks have none
+// List implements Bucket.
+func (Folder) List(_ context.Context, dir string) (names []string, err error) {
+	entries, err := os.ReadDir(dir)
 	for _, e := range entries {
-		if strings.HasPrefix(e.Name(), unfinished) {
-			continue
-		}
-		if err := errors.Join(os.MkdirAll(to, 0o700), os.Link(filepath.Join(from, e.Name()), filepath.Join(to, e.Name()))); err != nil {
-			return err
+		if !strings.HasPrefix(e.Name(), unfinished) {
+			names = append(names, e.Name())
 		}
 	}
-	return nil
+	if errors.Is(err, fs.ErrNotExist) { // most tasks have none
+		return nil, nil
+	}
+	return names, err
+}
+
+// Share implements Bucket, and copies nothing.
+func (f Folder) Share(ctx context.Context, from, to string) error {
+	names, err := f.List(ctx, from)
+	for i := 0; i < len(names) && err == nil; i++ {
+		err = errors.Join(os.MkdirAll(to, 0o700), os.Link(filepath.Join(from, names[i]), filepath.Join(to, names[i])))
+	}
+	return err
 }
 
 // Delete implements Bucket.

@@ -34,6 +34,9 @@ func TestEveryBucketConforms(t *testing.T) {
 		}
 	}
 	check(errors.Join(b.Share(ctx, one, fork), b.Share(ctx, filepath.Join(data, "none"), fork), b.Delete(ctx, one), b.Delete(ctx, one)))
+	if names, err := b.List(ctx, fork); err != nil || len(names) != len(contents) {
+		t.Errorf("listed %v: %v", names, err)
+	}
 	for digest, want := range contents {
 		if _, _, err := b.Open(ctx, filepath.Join(one, digest)); !errors.Is(err, fs.ErrNotExist) {
 			t.Errorf("what was deleted gives %v", err)

@@ -206,6 +206,9 @@ func (s *Session) beginTurn(ctx context.Context) error {
 	if goal := prompt.Goal(s.State.Goal); !s.State.Heard(goal) { // a rewind took it away
 		facts = append(facts, task.Noted{Text: goal, Aside: true})
 	}
+	if s.State.Relocated && !s.State.Heard(prompt.Moved(s.setting())) {
+		facts = append(facts, task.Noted{Text: prompt.Moved(s.setting()), Aside: true})
+	}
 	if len(conflicts) > 0 {
 		if err := s.engine.Depot.Edit(ctx, s.engine.belongings(s.ID), func() error { return nil }); err != nil { // for what was set aside
 			return err

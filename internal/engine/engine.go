@@ -296,7 +296,7 @@ func (s *Session) openWorkspace(ctx context.Context) (err error) {
 func (e *Engine) Workspace(ctx context.Context, id string, state *task.State) (*workspace.Workspace, error) {
 	if err := e.Tenancy.checkProject(state.Project); err != nil {
 		return nil, err
-	} else if err := e.pull(ctx, id, state.Store(id), string(state.Project)); err != nil {
+	} else if err := e.Pull(ctx, id, state); err != nil {
 		return nil, err
 	}
 	return workspace.Open(state.Project, state.Dir, e.Journal.Dir(id), e.Journal.Blobs(state.Store(id)))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/belay/belay/internal/depot"
 	"github.com/belay/belay/internal/sandbox"
+	"github.com/belay/belay/internal/task"
 	"github.com/belay/belay/internal/tree"
 	"github.com/belay/belay/internal/workspace"
 )
@@ -45,11 +46,13 @@ func (e *Engine) belongings(id string) depot.Folder {
 	return depot.Folder{Dir: e.Journal.Dir(id), Only: []string{workspace.UploadsIn(""), offerName}}
 }
 
-func (e *Engine) pull(ctx context.Context, id, store, project string) error {
+// Pull brings this machine up to date on a task's project and uploads.
+func (e *Engine) Pull(ctx context.Context, id string, state *task.State) error {
 	if e.Depot == nil {
 		return nil
 	}
-	return errors.Join(e.PullProject(ctx, project), e.Depot.Pull(ctx, e.belongings(store)),
+	store := state.Store(id)
+	return errors.Join(e.PullProject(ctx, string(state.Project)), e.Depot.Pull(ctx, e.belongings(store)),
 		os.MkdirAll(workspace.UploadsIn(e.Journal.Dir(store)), 0o755), os.MkdirAll(workspace.OutputsIn(e.Journal.Dir(id)), 0o755))
 }
 

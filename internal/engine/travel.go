@@ -52,7 +52,7 @@ func (e *Engine) Fork(ctx context.Context, from string, source *task.State, at t
 	}
 	return e.reserve(ctx, nil, func(s *Session) error {
 		theirs, ours := e.spec(from, source), e.spec(s.ID, source)
-		if err := e.pull(ctx, from, from, string(source.Project)); err != nil {
+		if err := e.Pull(ctx, from, source); err != nil {
 			return err
 		}
 		uploads := func() error { return workspace.CopyPath(ours.Uploads, theirs.Uploads) }

@@ -41,7 +41,7 @@ func (j postgres) insert(ctx context.Context, b batch) (seq int64, err error) {
 			if b.before != nil {
 				if err = b.before(tx); err == nil {
 					_, err = tx.ExecContext(ctx, `
-						INSERT INTO heads (task, seq, epoch) SELECT key, coalesce((SELECT max(seq) FROM events WHERE task = key), 0), $2 FROM tasks WHERE id = $1`, b.id, b.epoch)
+						INSERT INTO heads (task, seq, epoch) SELECT key, coalesce((SELECT max(seq) FROM events WHERE task = key), 0), $2 FROM tasks WHERE $1 IN (id, root)`, b.id, b.epoch)
 				}
 			}
 			if err == nil {

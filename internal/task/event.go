@@ -41,7 +41,7 @@ var facts = []Fact{
 	Loaded{}, Inherited{}, Delegated{}, Joined{}, Invoked{}, Answered{}, HandedOff{},
 	Acting{}, Acted{}, Pictured{}, TookOver{}, HandedBack{},
 	Pushing{}, Pushed{}, Pulled{}, Published{}, Delayed{},
-	Rewinding{}, Forked{}, Spent{}, Revoked{}, Said{}, Decided{}, Halted{}, Amended{}, Orphaned{}, Queued{}, Uploaded{}, Tuned{},
+	Rewinding{}, Forked{}, Imported{}, Spent{}, Revoked{}, Said{}, Decided{}, Halted{}, Amended{}, Orphaned{}, Queued{}, Uploaded{}, Tuned{},
 }
 
 // Facts returns one of each kind.

@@ -49,6 +49,8 @@ type State struct {
 	keys  map[string]bool // of all messages
 
 	ForkedFrom string
+	// Relocated is set if an import has changed the project's path.
+	Relocated bool
 	// Start is what a child began with.
 	Start Inherited
 	// Children are those that the task itself has started. ChildSteps counts their own children's too.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/belay/belay/internal/blob"
 	"github.com/belay/belay/internal/task"
 	"github.com/belay/belay/internal/tree"
 )
@@ -16,6 +17,9 @@ import (
 // OutputsIn is where the task whose folder is dir keeps deliverables that are
 // no part of the project.
 func OutputsIn(dir string) string { return filepath.Join(dir, "outputs") }
+
+// Apart is the workspace of a task whose project may be missing. It serves only for the outputs.
+func Apart(dir string, blobs *blob.Store) *Workspace { return &Workspace{dir: dir, blobs: blobs} }
 
 // stored is an output as it was when it was last read.
 type stored struct {

@@ -8,11 +8,13 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"net/http"
 	"net/url"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -128,6 +130,13 @@ func (b *Bucket) each(ctx context.Context, name string, visit func(key string) e
 		}
 		return ctx.Err() // which ends a listing as if it were whole
 	})
+}
+
+// List implements blob.Bucket.
+func (b *Bucket) List(ctx context.Context, dir string) ([]string, error) {
+	names := map[string]bool{} // a listing may begin again
+	err := b.each(ctx, dir, func(key string) error { names[path.Base(key)] = true; return nil })
+	return slices.Sorted(maps.Keys(names)), err
 }
 
 // Share implements blob.Bucket. The store makes the copies itself.

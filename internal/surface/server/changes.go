@@ -21,11 +21,16 @@ func (s *Server) changeRoutes() {
 }
 
 func patch(w http.ResponseWriter, r *http.Request, c *Caller, in *TaskID) error {
-	w.Header().Set("Content-Type", "text/x-diff")
+	return whole(w, "text/x-diff", func(body *begun) error { return c.Client.Diff(r.Context(), in.ID, body) })
+}
+
+// whole answers with what write gives, and breaks the connection if that fails midway: half must not pass for all.
+func whole(w http.ResponseWriter, mediaType string, write func(*begun) error) error {
+	w.Header().Set("Content-Type", mediaType)
 	body := &begun{ResponseWriter: w}
-	err := c.Client.Diff(r.Context(), in.ID, body)
+	err := write(body)
 	if err != nil && body.written {
-		panic(http.ErrAbortHandler) // half a patch must not pass for a whole one
+		panic(http.ErrAbortHandler)
 	}
 	return err
 }

@@ -42,17 +42,13 @@ type CopyName struct {
 
 // zipped answers with what write gives, compressed.
 func zipped(w http.ResponseWriter, mediaType string, write func(io.Writer) error) error {
-	w.Header().Set("Content-Type", mediaType)
-	body := &begun{ResponseWriter: w}
-	zip, _ := gzip.NewWriterLevel(body, gzip.BestSpeed) // a valid level
-	err := write(zip)
-	if err == nil {
-		err = zip.Close()
-	}
-	if err != nil && body.written {
-		panic(http.ErrAbortHandler)
-	}
-	return err
+	return whole(w, mediaType, func(body *begun) error {
+		zip, _ := gzip.NewWriterLevel(body, gzip.BestSpeed) // a valid level
+		if err := write(zip); err != nil {
+			return err
+		}
+		return zip.Close()
+	})
 }
 
 func surveyCopy(w http.ResponseWriter, r *http.Request, c *Caller, in *CopyName) error {

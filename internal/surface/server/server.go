@@ -75,6 +75,7 @@ func (s *Server) routes() {
 	s.inboxRoutes()
 	s.uploadRoutes()
 	s.copyRoutes()
+	s.exportRoutes()
 	s.attemptRoutes()
 	s.projectRoutes()
 	s.modelRoutes()
