@@ -76,8 +76,10 @@ func (d *driver) activate(s *scene, w *window) {
 // settle waits until a window's program has taken its input, and the screen has been still for more than a frame.
 func (d *driver) settle(w *window) {
 	const frame, longest = 35 * time.Millisecond, 500 * time.Millisecond
-	// A window manager holds each click until it has seen to the focus.
-	d.await(func() bool { return !d.managed() || !d.x.PointerTaken() || d.menu(d.scene()) != nil })
+	d.x.Allow(3 * patience)
+	if d.own { // whose window manager holds each click until it has seen to the focus
+		d.x.DrainManager(patience)
+	}
 	if w != nil {
 		d.x.Drain(w.main().id, patience/2) // if it hangs, the view says so
 	}
@@ -85,13 +87,6 @@ func (d *driver) settle(w *window) {
 	for began, seen := time.Now(), -1; seen != d.redraws && time.Since(began) < longest; d.changes() {
 		seen = d.redraws
 		time.Sleep(frame)
-	}
-}
-
-// await gives the desktop a moment to come to some state.
-func (d *driver) await(reached func() bool) {
-	for began := time.Now(); !reached() && d.x.Err() == nil && time.Since(began) < patience; {
-		time.Sleep(glance / 10)
 	}
 }
 

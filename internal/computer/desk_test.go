@@ -15,6 +15,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -41,6 +42,8 @@ type desk struct {
 	// env and users are for a display that stands for the user's: how to reach it, and how to tell each window what they do.
 	env   []string
 	users map[string]func(string)
+	// manager is the process of its window manager.
+	manager int
 }
 
 func (d *desk) check(err error) {
@@ -138,7 +141,9 @@ func users(t *testing.T, manager bool) *desk {
 	_, out = d.start("dbus-daemon", "--session", "--print-address", "--address=unix:dir="+dir)
 	d.env = append(d.env, "DBUS_SESSION_BUS_ADDRESS="+d.line(out))
 	if manager {
-		_, out = d.start("openbox", "--startup", "echo")
+		_, out = d.start("sh", "-c", "echo $$; exec openbox --startup echo")
+		d.manager, err = strconv.Atoi(d.line(out))
+		d.check(err)
 		d.line(out)
 	}
 	log := filepath.Join(dir, "log")

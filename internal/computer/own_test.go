@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/belay/belay/internal/act"
 	"github.com/belay/belay/internal/config"
@@ -55,7 +57,7 @@ func TestNothingElseIsSeenOrActedOn(t *testing.T) {
 		for _, key := range []string{"alt+Tab", "Control+Alt+F2", "super+d", "Alt+F4", "Control+q"} {
 			d.refused("not_granted", "key", "key", key)
 		}
-		if d.Driver.(*driver).managed() { // which has claimed this one
+		if d.manager != 0 { // which has claimed this one
 			d.refused("not_granted", "key", "key", "Alt+Shift+ArrowLeft")
 			d.refused("not_granted", "key", "key", "Shift+Alt+Up")
 		}
@@ -114,6 +116,22 @@ func TestNothingElseIsSeenOrActedOn(t *testing.T) {
 		d.has(d.log(), `"text": "mine"`)
 		d.lacks(view+d.view+live.Title+d.log(), "Secret", "copied elsewhere", `"pressed"`)
 	})
+}
+
+func TestAClickWaitsForASlowWindowManager(t *testing.T) {
+	d := users(t, true)
+	d.move("SecretBank", 20, 20)
+	d.move("Ledger", 20, 20)
+	d.do("view", "window", "Ledger")
+	click, err := d.plan("click", "ref", d.ref(`button "Greet"`))
+	d.check(errors.Join(err, syscall.Kill(d.manager, syscall.SIGSTOP)))
+	d.users["SecretBank"]("raise")
+	// However long it is stopped for, the click has to be refused.
+	time.AfterFunc(time.Second, func() { _ = syscall.Kill(d.manager, syscall.SIGCONT) })
+	if _, err := d.Do(t.Context(), click); !errors.As(err, new(*act.Refusal)) {
+		t.Errorf("got %v", err)
+	}
+	d.lacks(d.log(), "Secret")
 }
 
 func TestAHungProgramIsReported(t *testing.T) {

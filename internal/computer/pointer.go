@@ -95,6 +95,10 @@ func (d *driver) again(ctx context.Context, e *element) (now *atspi.Node) {
 // point moves the pointer and sends what follows, if that would reach a granted window and,
 // unless expected is nil, that one. No window can come between the check and the events.
 func (d *driver) point(p image.Point, expected *window, then func(*scene, *window) error) (err error) {
+	// A window manager passes a click on to whatever is uppermost by then, so it must have no raising left to do.
+	if d.x.Allow(3 * patience); d.own && !d.x.DrainManager(patience) {
+		return refuse("user_busy", "the window manager does not answer", "Wait a moment, and try again.")
+	}
 	d.x.Alone(func() {
 		s := d.scene()
 		var w *window

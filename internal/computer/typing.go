@@ -101,7 +101,7 @@ func (d *driver) planType(ctx context.Context, args arguments) (act.Action, erro
 			return act.Outcome{}, err
 		}
 		d.settle(a.window)
-		d.await(func() bool { return d.hasCaret(ctx, a) })
+		d.x.Await(patience/2, func() bool { return d.hasCaret(ctx, a) })
 		return d.send(ctx, a, chords, true)
 	})
 	return action, nil

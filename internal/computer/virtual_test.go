@@ -60,7 +60,7 @@ func TestWidgetsWorkAtAnyScale(t *testing.T) {
 	for _, display := range []config.Display{{}, {Resolution: "2560x1440"}} {
 		t.Run(fmt.Sprint(display), func(t *testing.T) {
 			d := virtual(t, display)
-			t.Log(d.launch("Ledger"))
+			d.launch("Ledger")
 			useWidgets(d)
 			if width, height, _ := display.Size(); d.shot("end").Bounds() != image.Rect(0, 0, width, height) {
 				t.Error("the picture is not of the display's size")

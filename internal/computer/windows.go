@@ -65,13 +65,7 @@ func (d *driver) launch(ctx context.Context, command string) (act.Outcome, error
 }
 
 func (d *driver) planFocus(_ context.Context, args arguments) (act.Action, error) {
-	return d.planWindow(args.Window, act.Target{}, func(s *scene, w *window) {
-		d.activate(s, w)
-		d.await(func() bool {
-			now := d.scene()
-			return !d.managed() || d.focused(now).within(now.byID(w.id))
-		})
-	})
+	return d.planWindow(args.Window, act.Target{}, d.activate)
 }
 
 func (d *driver) planClose(_ context.Context, args arguments) (act.Action, error) {

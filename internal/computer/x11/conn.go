@@ -42,6 +42,7 @@ type Conn struct {
 	extensions   map[string]extension
 	// unseen is a window of ours that is never mapped.
 	unseen  Window
+	nudges  int
 	ping    uint32
 	ponged  bool
 	damaged bool

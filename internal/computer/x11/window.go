@@ -135,7 +135,24 @@ func (c *Conn) Drain(w Window, patience time.Duration) bool {
 	defer c.send(2, 0, c.Root, uint32(eventMask), uint32(0))
 	c.ping, c.ponged = c.ping+1, false
 	c.message(w, 0, w, "WM_PROTOCOLS", [5]uint32{c.Atom(pingProtocol), c.ping, uint32(w)})
-	for began := time.Now(); c.Attributes(w).Viewable && !c.ponged; time.Sleep(time.Millisecond + time.Since(began)/8) {
+	return c.Await(patience, func() bool { return !c.Attributes(w).Viewable || c.ponged })
+}
+
+// DrainManager waits until any window manager has done all that was asked of it so far.
+// Moving a window goes through it, in turn with the rest.
+func (c *Conn) DrainManager(patience time.Duration) bool {
+	c.nudges++
+	place := image.Rect(0, 0, 1, 1).Add(image.Pt(1+c.nudges%1000, 0))
+	c.Place(c.unseen, place)
+	return c.Await(patience, func() bool {
+		now, _ := c.Bounds(c.unseen)
+		return now == place
+	})
+}
+
+// Await reports whether something comes true in time.
+func (c *Conn) Await(patience time.Duration, reached func() bool) bool {
+	for began := time.Now(); !reached() && c.err == nil; time.Sleep(time.Millisecond + time.Since(began)/8) {
 		if time.Since(began) > patience {
 			return false
 		}
