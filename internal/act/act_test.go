@@ -87,7 +87,7 @@ func TestLimits(t *testing.T) {
 			[]Action{{Kind: Type, Target: email}, {Kind: Click, Target: Target{Role: "button"}}},
 			[]Action{{Kind: Type}, {Kind: Key, Target: Target{Role: "textbox"}}, {Kind: Click, Target: Target{Role: "checkbox"}}, {Kind: Script}, {Kind: Call},
 				{Kind: Drag, Target: email, Drop: Target{Role: "textbox"}}, {Kind: Drag, Target: Target{Role: "textbox"}, Drop: email},
-				{Kind: Scroll, Surface: Computer, Target: Target{Role: "slider"}}}},
+				{Kind: Click, Text: "right", Target: Target{Role: "textbox"}}, {Kind: Scroll, Surface: Computer, Target: Target{Role: "slider"}}}},
 	} {
 		l, err := ParseLimits([]string{c.rule})
 		if err != nil {

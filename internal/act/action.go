@@ -46,7 +46,7 @@ type Action struct {
 	Host bool
 	// Point is where the pointer acts, and To where a drag ends.
 	Point, To *Point
-	// Text is what is typed, chosen or run; a key, as in "Control+Enter"; a Call's arguments.
+	// Text is what is typed, chosen or run; a key, as in "Control+Enter"; a button other than the left; a Call's arguments.
 	Text string
 	// Submits is set if it sends a form: by its button, or by Enter in a field. Method is the form's, as in "post".
 	Submits bool

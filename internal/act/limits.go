@@ -141,7 +141,8 @@ func (a Action) edits() bool {
 	case Scroll: // a desktop's wheel turns these
 		return a.Surface == Computer && slices.Contains([]string{"combobox", "spinbutton", "slider"}, a.Target.Role)
 	}
-	return a.Kind == Click && a.Target.isChoice()
+	// A field's context menu can cut and paste.
+	return a.Kind == Click && (a.Target.isChoice() || a.Text == "right" && a.Target.takesText())
 }
 
 func (t Target) takesText() bool {

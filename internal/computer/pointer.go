@@ -173,6 +173,9 @@ func (d *driver) planClick(ctx context.Context, args arguments) (act.Action, err
 		return act.Action{}, err
 	}
 	action := s.pointing(act.Click, a)
+	if button(args.Button) != left {
+		action.Text = args.Button
+	}
 	action.Handle = work(func(ctx context.Context) (act.Outcome, error) {
 		if err := d.click(ctx, a, button(args.Button), max(1, args.Clicks), args.Hold); err != nil {
 			return act.Outcome{}, err

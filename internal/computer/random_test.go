@@ -75,7 +75,7 @@ func (r *run) begin() {
 		Regions: pick(r, []act.Box{{X: r.Float64() / 4, Y: r.Float64() / 8, W: .5, H: .7}}, nil, nil),
 	}
 	// Whatever the last run has left open is closed, and the user shuffles their windows.
-	if strings.Contains(r.view, "menuitem") || strings.Contains(r.view, "dialog") || strings.Contains(r.view, "Archive") {
+	if strings.Count(r.view, "\n") > 21 || opened.MatchString(r.view) {
 		_, _ = r.try("key", "key", "Escape")
 	}
 	if r.users != nil {
@@ -87,7 +87,10 @@ func (r *run) begin() {
 	_, _ = r.try("focus", "window", pick(r, slices.Concat(slices.Repeat(r.limits.Windows, 3), []string{"Ledger", "Journal"})...))
 }
 
-var refs = regexp.MustCompile(`(?m)^ *(e\d+) (\w+)`)
+var (
+	refs   = regexp.MustCompile(`(?m)^ *(e\d+) (\w+)`)
+	opened = regexp.MustCompile("menuitem|dialog|Archive")
+)
 
 // place is a point, or a ref of the latest view that has a role if one is asked for, or one that may be long stale.
 func (r *run) place(prefix, role string) []any {
