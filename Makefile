@@ -1,10 +1,13 @@
 export CGO_ENABLED = 0
+# So that all targets, and all clones, share one build cache.
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 KILLS ?= 1000
 SYSTEMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 ON_ENGINE = Setup|Anew|Volume|Rewind|Fork|Waiting|Host|Forward|Limits
 REMOTE_FILES = UsersWork|ConflictChanges|Commit|Branch|GoOn|VerifiesAgain|EveryKind|Subfolder|Worktree|WithoutGit|HostRuns|NoSymlink|NeedAYes|OwnEnv|UntrackedEnv|KilledApply|ShellChanges
 REMOTE_RUNS = WrongUsage|JSONHas|ATerminalGets|CtrlC|AQuestionStops|InitSaves|AttemptsKeep|AScriptRuns|RunDiffApply|IsHeldForSomeone|ABranchIs
 GUESTS = internal/sandbox/docker/guests
+but-cluster = $$(go list -find $(1) | grep -v cluster)
 NPM ?= $(shell command -v npm)
 
 .PHONY: build guests test test-docker on-engine on-podman bench-docker test-race test-code test-toolchains test-keyring test-collections test-model test-skills test-mcp test-oidc soak bench lint cross
@@ -15,18 +18,22 @@ NPM ?= $(shell command -v npm)
 # A program for Linux is its own guest. Any other carries Linux guests along, and so does one with TAGS=guests.
 build: $(if $(filter linux,$(shell go env GOOS)),$(filter guests,$(TAGS)),guests) $(if $(NPM),workbench)
 	$(if $(NPM),,@echo 'Without npm, the workbench is not built. All else works.')
-	go build -trimpath -tags '$(TAGS)' -o bin/ ./cmd/belay
+	go build -tags '$(TAGS)' -o bin/ ./cmd/belay
+
+.PHONY: build-cluster
+build-cluster: $(if $(NPM),workbench)
+	go build -o bin/ ./cmd/belay-cluster
 
 guests:
 	for arch in amd64 arm64; do \
-		GOOS=linux GOARCH=$$arch go build -trimpath -ldflags '-s -w' -o $(GUESTS)/$$arch ./cmd/belay-guest && gzip -nf $(GUESTS)/$$arch || exit; \
+		GOOS=linux GOARCH=$$arch go build -ldflags '-s -w' -o $(GUESTS)/$$arch ./cmd/belay-guest && gzip -nf $(GUESTS)/$$arch || exit; \
 	done
 
 workbench/node_modules/.package-lock.json: workbench/package-lock.json
 	cd workbench && npm ci
 
 workbench-types: workbench/node_modules/.package-lock.json
-	GOOS= GOARCH= go run -trimpath ./cmd/belay serve --openapi > workbench/src/api/openapi.json
+	GOOS= GOARCH= go run ./cmd/belay serve --openapi > workbench/src/api/openapi.json
 	cd workbench && npm run -s types
 
 workbench: workbench-types
@@ -42,8 +49,9 @@ test-workbench: build
 bench-workbench: build
 	cd workbench && npm run -s bench
 
+# The linter runs vet. A cluster's packages take minutes to compile, and have only tests that need its engines.
 test:
-	go test ./...
+	go test -vet=off $(call but-cluster,./...)
 
 # Needs root. It starts Docker and then Podman for itself, and installs them from Debian if need be.
 test-docker: guests
@@ -52,13 +60,13 @@ test-docker: guests
 
 # One package at a time, since some tests stop the engine.
 on-engine:
-	go test -count=1 -p 1 -parallel 4 -tags docker,guests ./internal/sandbox/docker ./test/docker ./test/crash
-	go test -count=1 -parallel 4 ./test/run -run '$(ON_ENGINE)'
-	go test -count=1 -parallel 2 ./test/agents -run 'ChildrenWork|AChildsOutputs'
+	go test -vet=off -count=1 -p 1 -parallel 4 -tags docker,guests ./internal/sandbox/docker ./test/docker ./test/crash
+	go test -vet=off -count=1 -parallel 4 ./test/run -run '$(ON_ENGINE)'
+	go test -vet=off -count=1 -parallel 2 ./test/agents -run 'ChildrenWork|AChildsOutputs'
 
 # Podman is not restarted, and cannot give one container a runtime of its own.
 on-podman:
-	go test -count=1 -p 1 -parallel 4 -tags docker,guests ./internal/sandbox/docker ./test/docker -skip 'GVisor|Restarts|BuildsItsGuest'
+	go test -vet=off -count=1 -p 1 -parallel 4 -tags docker,guests ./internal/sandbox/docker ./test/docker -skip 'GVisor|Restarts|BuildsItsGuest'
 
 bench-docker:
 	test/docker/with-engine docker go test -tags docker ./internal/sandbox/docker -run '^$$' -bench . -benchtime 15x
@@ -67,28 +75,28 @@ bench-docker:
 # The program that the tests start is built with the race detector too. The detector's own
 # memory would spoil the one case that weighs a process, which make test runs.
 test-race:
-	CGO_ENABLED=1 BELAY_TEST_RACE=1 go test -race -skip TestConformance/honest_memory . ./internal/... ./test/run
+	CGO_ENABLED=1 BELAY_TEST_RACE=1 go test -vet=off -race -skip TestConformance/honest_memory $(call but-cluster,. ./internal/... ./test/run)
 
 # The command line's own tests, against a server.
 test-remote:
-	BELAY_TEST_REMOTE=1 go test -count=1 ./test/workspace -run '$(REMOTE_FILES)'
-	BELAY_TEST_REMOTE=1 go test -count=1 ./test/run -run '$(REMOTE_RUNS)'
+	BELAY_TEST_REMOTE=1 go test -vet=off -count=1 ./test/workspace -run '$(REMOTE_FILES)'
+	BELAY_TEST_REMOTE=1 go test -vet=off -count=1 ./test/run -run '$(REMOTE_RUNS)'
 
 # Belay mends a bug in an open-source module, and one in itself.
 test-code:
-	go test -count=1 -tags realcode ./test/realcode
+	go test -vet=off -count=1 -tags realcode ./test/realcode
 
 # Needs npm, pip, uv, cargo and wget.
 test-toolchains:
-	go test -count=1 -tags toolchains -run Toolchains ./internal/egress ./test/run ./test/agents
+	go test -vet=off -count=1 -tags toolchains -run Toolchains ./internal/egress ./test/run ./test/agents
 
 # Needs npm and Node.js 22 or later: the skills tool, and public collections of skills.
 test-collections:
-	go test -count=1 -tags collections -run 'Npm|Collection' ./test/skills
+	go test -vet=off -count=1 -tags collections -run 'Npm|Collection' ./test/skills
 
 # Needs gnome-keyring and dbus-daemon.
 test-keyring:
-	internal/secret/testdata/with-keyring go test -count=1 -tags keyring ./internal/secret
+	internal/secret/testdata/with-keyring go test -vet=off -count=1 -tags keyring ./internal/secret
 
 # Needs python3, and llama-server or micromamba.
 test-model:
@@ -97,41 +105,41 @@ test-model:
 # Needs Python 3.11, LibreOffice, poppler, Chromium and a Chinese font.
 test-skills:
 	skills/tests/run
-	go test -count=1 -tags office ./test/office
+	go test -vet=off -count=1 -tags office ./test/office
 
 # Needs npm, dbus-daemon, and chromium on the PATH.
 test-views: workbench/node_modules/.package-lock.json
-	go test -count=1 -tags views -run 'Chromium|Desktop' ./test/views
+	go test -vet=off -count=1 -tags views -run 'Chromium|Desktop' ./test/views
 
 # Needs npm and curl. The Agent Client Protocol's own client drives the built program.
 test-acp: workbench/node_modules/.package-lock.json
-	go build -trimpath -o bin/ ./cmd/belay
+	go build -o bin/ ./cmd/belay
 	cd workbench && npm run -s test-acp
 
 # Needs tmux and curl.
 test-tui:
-	go test -count=1 -parallel 4 -tags tmux ./test/tui
+	go test -vet=off -count=1 -parallel 4 -tags tmux ./test/tui
 # Needs chromium and busybox, and what test-computer does.
 test-actions:
-	go test -count=1 -parallel 2 -tags actions ./test/actions
-	go test -count=1 -tags actions ./test/accounts -run Actions
+	go test -vet=off -count=1 -parallel 2 -tags actions ./test/actions
+	go test -vet=off -count=1 -tags actions ./test/accounts -run Actions
 
 # Needs root too, and Debian.
 test-actions-docker:
-	test/docker/with-engine docker test/actions/with-chromium go test -count=1 -parallel 2 -tags actions ./test/actions -run 'FindsItsPage|OfItsOwn'
+	test/docker/with-engine docker test/actions/with-chromium go test -vet=off -count=1 -parallel 2 -tags actions ./test/actions -run 'FindsItsPage|OfItsOwn'
 
 # Needs Debian's xvfb, dbus-daemon, at-spi2-core, python3-gi, gir1.2-gtk-3.0, gir1.2-gtk-4.0 and openbox.
 .PHONY: test-computer test-computer-docker
 test-computer:
-	go test -count=1 -parallel 4 -tags computer ./internal/computer ./test/computer
+	go test -vet=off -count=1 -parallel 4 -tags computer ./internal/computer ./test/computer
 
 # Needs those, and root.
 test-computer-docker:
-	test/docker/with-engine docker test/computer/with-image go test -count=1 -tags computer ./test/computer -run 'Resolution/.*1280'
+	test/docker/with-engine docker test/computer/with-image go test -vet=off -count=1 -tags computer ./test/computer -run 'Resolution/.*1280'
 
 # Needs chromium on the PATH, and python3.
 test-browser:
-	go test -count=1 -p 1 -parallel 2 -tags browser ./internal/browser ./test/browser
+	go test -vet=off -count=1 -p 1 -parallel 2 -tags browser ./internal/browser ./test/browser
 
 # Needs npm too.
 bench-browser:
@@ -146,7 +154,7 @@ test-oidc:
 	test/accounts/oidc
 
 soak:
-	go test -count=1 -timeout 2h ./test/crash -run Soak -v -kills $(KILLS) -seed $$(date +%s)
+	go test -vet=off -count=1 -timeout 2h ./test/crash -run Soak -v -kills $(KILLS) -seed $$(date +%s)
 
 bench:
 	go test ./test/bench -run '^$$' -bench LongTask -benchtime 1x
@@ -166,4 +174,4 @@ cross:
 
 .PHONY: test-github
 test-github:
-	go test -count=1 -tags github ./test/github
+	go test -vet=off -count=1 -tags github ./test/github

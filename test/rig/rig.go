@@ -29,7 +29,7 @@ func Main(m *testing.M) {
 	dir, err := os.MkdirTemp("", "belay-program-")
 	if err == nil {
 		Program = filepath.Join(dir, "belay")
-		build := exec.Command("go", "build", "-o", Program, "github.com/belay/belay/cmd/"+edition())
+		build := exec.Command("go", "build", "-ldflags=-w", "-o", Program, "github.com/belay/belay/cmd/"+edition())
 		build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
 		if os.Getenv("BELAY_TEST_RACE") != "" { // a race then shows as exit status 66
 			build.Args, build.Env = slices.Insert(build.Args, 2, "-race"), os.Environ()
