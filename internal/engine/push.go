@@ -78,8 +78,8 @@ func (s *Session) publish(ctx context.Context, after time.Time) error {
 	err := s.atBranch(try, func(b *branch) error { return b.publish(try) })
 	refusal, _ := errors.AsType[*ghapi.Error](err)
 	switch {
-	case err == nil || ctx.Err() != nil: // Next knows why
-		return nil
+	case err == nil || ctx.Err() != nil:
+		return nil //nolint:nilerr // Next knows why
 	case errors.Is(err, errPulled): // the task meets what is new, and the checks see it
 		return s.wake(ctx)
 	case refusal != nil && refusal.Passing:

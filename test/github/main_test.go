@@ -88,7 +88,7 @@ func (h *hub) keepsTokens(texts ...string) {
 }
 
 // invite adds a user to a server, and shares the model with them.
-func invite(owner *rig.Server) (id string, user *rig.Server) {
+func invite(owner *rig.Server) *rig.Server {
 	owner.Call(204, "PUT /admin/keys/BELAY_API_KEY", object{"value": "the-shared-key-0123456789"})
 	return owner.Invite("ada")
 }

@@ -113,7 +113,7 @@ func TestAnAppThroughAServer(t *testing.T) {
 func TestAUserOfAServerHasOnlyTheirOwnToken(t *testing.T) {
 	h := start(t)
 	h.Write("../belay/team.yaml", "internal: ["+strings.TrimPrefix(h.URL, "http://")+"]\n")
-	_, ada := invite(h.Serve())
+	ada := invite(h.Serve())
 	order := object{"prompt": "go", "repository": "acme/app", "pull_request": true}
 	rig.Contains(t, ada.Call(422, "POST /tasks", order), "public repository")
 	ada.Call(200, "PUT /secrets/GITHUB_TOKEN", object{"value": usersToken, "hosts": []string{strings.TrimPrefix(h.URL, "http://")}})
@@ -134,6 +134,18 @@ func TestAnyGitURLGetsABranch(t *testing.T) {
 	rig.Equal(t, h.Read("../ran"), rig.Absent)
 	rig.Equal(t, h.count("/"), 0)
 	rig.Contains(t, h.Belay(1, "resume", "last", "--push", "side/x").Stderr, "in the way")
+}
+
+func TestARewindIsTakenBackByANewCommit(t *testing.T) {
+	h := start(t)
+	h.turn("echo first > b.txt")
+	rig.Contains(t, h.Belay(0, "run", "go", "--repo", "acme/app").Stderr, "--pr")
+	h.Belay(0, "resume", "last", "--pr")
+	h.next(0, "more", "echo second > b.txt; echo x > c.txt")
+	rig.Contains(t, fmt.Sprint(h.Belay(0, "rewind", "last", "2")), "pushed")
+	h.Belay(0, "resume", "last")
+	head := h.only().head
+	rig.Equal(t, h.git("rev-list", "--count", "main.."+head)+h.git("diff", head+"~2", head), "3")
 }
 
 func TestNoChangesMakeNoBranch(t *testing.T) {

@@ -321,7 +321,8 @@ func TestWebhooksCanActAsAnotherUser(t *testing.T) {
 	h := start(t).asApp()
 	h.Write("../belay/team.yaml", "internal: ["+strings.TrimPrefix(h.URL, "http://")+"]\n")
 	first := h.Serve()
-	id, bot := invite(first)
+	bot := invite(first)
+	id := rig.JSON[struct{ User string }](bot, 200, "GET /me", nil).User
 	first.Stop()
 	s := h.serve("  user: " + id + "\n")
 	h.turn("echo new > b.txt")
