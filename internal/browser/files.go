@@ -12,9 +12,8 @@ import (
 
 const (
 	// download stands for one that is about to begin, among the ids of what is pending.
-	download        = "download"
-	largestDownload = 256 << 20
-	mostDownloads   = 20
+	download      = "download"
+	mostDownloads = 20
 )
 
 // chooser is a request for files.
@@ -91,9 +90,9 @@ func (d *driver) downloadProgresses(e downloadEvent) {
 		d.news.downloads = append(d.news.downloads, cmp.Or(e.FilePath, path.Join(d.place.Home, "downloads", name)))
 	case e.State == "canceled":
 		d.news.say("download failed: %s", quoted(name, 100))
-	case max(e.ReceivedBytes, e.TotalBytes) > largestDownload:
+	case max(e.ReceivedBytes, e.TotalBytes) > act.MaxFile:
 		d.send("", "Browser.cancelDownload", params{"guid": e.GUID})
-		d.news.note("A download of over 256 MiB was stopped.")
+		d.news.note("A download of over %d MiB was stopped.", act.MaxFile>>20)
 	default:
 		return
 	}

@@ -5,6 +5,7 @@ package browser
 import (
 	"fmt"
 	"net/http"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -64,6 +65,24 @@ e11 textbox "Note" = "你好"`
 	r.do("open", "url", "localhost/still")
 	r.press("No scripts")
 	r.has(`"No scripts" checked`)
+}
+
+func TestRolesAndNamesAreThoseOfTheAccessibilityTree(t *testing.T) {
+	r := start(t)
+	r.visit(`<p id=word>Word</p><label for=b>Labelled</label><label for=two>One</label><label for=two>Two</label><datalist id=list><option>x</datalist>
+		<a href=#>Plain   link</a><a href=# title=Title>Text</a><a href=# aria-label=Label>Text</a><a href=# aria-labelledby=word aria-label=No>Text</a>
+		<a href=#><img alt=Picture width=9 height=9> and text</a><a href=# role=button>As button</a><a href=#>Half<span hidden> unseen</span></a>
+		<button id=b>Own text</button><button aria-label=" ">Blank label</button><button aria-pressed=true>Toggle</button><button aria-haspopup=menu>Menu</button>
+		<label>Around <input></label><input id=two><input placeholder=Hint><input title=Tip type=search><label>Listed <input list=list></label>
+		<label>Mail <i aria-hidden=true>*</i><input type=email></label><label>Count <input type=number></label><label>Long <textarea>text</textarea></label>
+		<input type=submit value=Go><label>Push <input type=button value=Value></label><label aria-label=Other>Phone <input type=tel></label>`)
+	var want struct{ Result struct{ Value []string } }
+	r.check(r.ask(t.Context(), r.current(), "Runtime.evaluate", params{"returnByValue": true,
+		"expression": `[...document.querySelectorAll("a, button, input, textarea")].map(el => el.computedRole + " " + JSON.stringify(el.computedName.trim()))`}, &want))
+	got := regexp.MustCompile(`[a-z]+ "[^"]*"`).FindAllString(r.view, -1)
+	if diff := cmp.Diff(want.Result.Value, got); diff != "" || len(got) != 22 {
+		t.Error(len(got), diff)
+	}
 }
 
 func TestFramesAndShadowRoots(t *testing.T) {

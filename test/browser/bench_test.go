@@ -29,14 +29,15 @@ var (
 type action struct{ element, text string }
 
 // The article is the Go memory model, as it comes with Go. Belay gets the pages from a server in its sandbox.
+// The large views come last, since the scripted model parses the whole conversation at each step.
 var pages = []struct {
 	name    string
 	actions []action
 }{
 	{"form", []action{{`checkbox "I need to hire`, ""}, {`textbox "Full name"`, "Ada"}}},
+	{"app", []action{{`button "Refresh"`, ""}, {`textbox "Message"`, "Hello"}}},
 	{"article", []action{{`link "Locks"`, ""}}},
 	{"table", []action{{`button "Reverse order"`, ""}}},
-	{"app", []action{{`button "Refresh"`, ""}, {`textbox "Message"`, "Hello"}}},
 }
 
 // BenchmarkContenders has them take turns at each action, and reports medians.

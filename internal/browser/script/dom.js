@@ -18,15 +18,18 @@ const adopt = root => void closedRoots.set(root.host, root)
 function childrenOf(el) {
   if (el instanceof HTMLSlotElement && el.assignedNodes().length) return el.assignedNodes()
   if (el instanceof HTMLDetailsElement && !el.open) return el.querySelectorAll(":scope > summary")
-  return safe(rootOf(el) ?? el).childNodes
+  const children = []
+  for (let child = safe(rootOf(el) ?? el).firstChild; child; child = safe(child).nextSibling) children.push(child)
+  return children
 }
 
 function parentOf(node) {
   const parent = safe(node).parentNode
   if (parent instanceof ShadowRoot) return parent.host
   if (!(parent instanceof Element)) return null
-  const slots = rootOf(parent)?.querySelectorAll("slot") ?? []
-  return [...slots].find(slot => slot.assignedNodes().includes(node)) ?? parent
+  const root = rootOf(parent)
+  if (!root) return parent
+  return [...root.querySelectorAll("slot")].find(slot => slot.assignedNodes().includes(node)) ?? parent
 }
 
 function closest(el, fits) {

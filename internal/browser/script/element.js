@@ -15,10 +15,29 @@ function isControl(node) {
 // A hidden checkbox or file input is worked through its label.
 const standsFor = el => el instanceof HTMLLabelElement && el.control && !el.control.checkVisibility({visibilityProperty: true}) ? el.control : el
 
+// Each question to the accessibility tree brings every frame up to date. The plainest cases need not be put.
+const plainRoles = {a: "link", button: "button", textarea: "textbox", text: "textbox", email: "textbox", tel: "textbox", search: "searchbox"}
+
+function plainRole(el) {
+  if (el.hasAttribute("role") || el.list || el.ariaPressed || el.ariaHasPopup || el.localName == "a" && !el.hasAttribute("href")) return null
+  const kind = el instanceof HTMLInputElement ? el.type : el.localName
+  return Object.hasOwn(plainRoles, kind) ? plainRoles[kind] : null
+}
+
+function plainName(el) {
+  if (el.hasAttribute("aria-labelledby")) return null
+  if (el.ariaLabel?.trim()) return el.ariaLabel
+  const only = (holder, but) => holder.childElementCount == (but?.parentNode == holder ? 1 : 0) && !rootOf(holder) && holder.textContent.trim()
+  if (el instanceof HTMLInputElement) return el.labels?.length == 1 && !el.labels[0].ariaLabel && only(el.labels[0], el)
+  return /^(a|button|h[1-6])$/.test(el.localName) && !el.hasAttribute("role") && !(el.id && el.labels?.length) && only(el)
+}
+
+const accessibleName = el => brief(plainName(el) || el.computedName)
+
 function roleOf(node) {
   const el = safe(standsFor(node))
   if (el instanceof HTMLInputElement && /^(checkbox|radio|file|date|time|month|week|datetime-local|color)$/.test(el.type) && !el.role) return el.type
-  const role = el.computedRole
+  const role = plainRole(el) ?? el.computedRole
   if (controlRoles.has(role) || role == "listbox") return role
   return isField(node) ? "textbox" : el.localName == "summary" ? "button" : "clickable"
 }
@@ -26,7 +45,7 @@ function roleOf(node) {
 function nameOf(node) {
   const el = safe(node)
   const own = isField(node) || el instanceof HTMLSelectElement
-  return brief(el.computedName) || !own && brief(el.innerText)
+  return accessibleName(el) || !own && brief(el.innerText)
     || brief(["name", "id", "href", "class"].map(name => el.getAttribute(name)).find(Boolean), 40)
 }
 
@@ -77,12 +96,13 @@ const drifts = new WeakMap()
 const restless = el => drifts.get(el) >= 2
 const figures = /\d+/g
 
+const routeOf = ({pathname, search, hash}) => pathname + search + (/^#[/!]/.test(hash) ? hash : "")
+
 // printOf is all that must stay the same for a ref to hold.
-function printOf(node, role = roleOf(node), name = nameOf(node)) {
+function printOf(node, role = roleOf(node), name = nameOf(node), route = routeOf(location)) {
   const el = safe(node)
   const row = isField(node) && node.isContentEditable ? "" : rowOf(node)?.textContent.slice(0, 400) ?? ""
   const words = `${name}\n${row.replace(/\d+:\d\d(:\d\d)?(\.\d+)?/g, "")}`
-  const route = location.pathname + location.search + (/^#[/!]/.test(location.hash) ? location.hash : "")
   return {words, rest: [role, route, el.getAttribute("href"), el.getAttribute("formaction"), el.form && safe(el.form).getAttribute?.("action")].join("\n")}
 }
 
@@ -93,8 +113,8 @@ const refOf = new WeakMap()
 let nextRef = 1 // the host gives each its number among those of all documents
 
 // name gives an element a ref: the one that it has, unless it has changed.
-function name(el, role, label) {
-  const print = printOf(el, role, label), known = refs.get(refOf.get(el))
+function name({el, role, label}, route) {
+  const print = printOf(el, role, label, route), known = refs.get(refOf.get(el))
   if (known?.el == el && alike(known.print, print, restless(el))) return refOf.get(el)
   if (known?.el == el) refs.delete(refOf.get(el))
   refs.set(nextRef, {el, print})

@@ -1,7 +1,7 @@
 // A document as lines, in the order in which it is rendered.
 
 const passage = 240 // text that runs on for longer is prose, of which a view has only so much
-const prose = 300, smallPage = 2000 // a small page is shown whole
+const prose = 200, smallPage = 2000 // a small page is shown whole
 const mostNodes = 30000 // for a view of the whole document
 
 const unrendered = new Set(["noscript", "script", "style", "title", "desc", "defs", "symbol", "metadata"])
@@ -17,8 +17,8 @@ function probe(node, el) {
   attached.push(node)
 }
 
-const encoder = new TextEncoder()
-const sizeOf = text => /^[ -~]*$/.test(text) ? text.length : encoder.encode(text).length
+// sizeOf is close to a text's bytes in UTF-8, and never more.
+const sizeOf = text => text.length + 2 * (text.match(/[\u0800-\ud7ff]/g)?.length ?? 0)
 
 // outline walks the document until it has limit bytes. With near, it keeps to what is on or just below the screen.
 function outline({limit, near, folding}) {
@@ -50,7 +50,7 @@ function outline({limit, near, folding}) {
 
   function text(node, parent, style) {
     if (!run.trim()) runAt = parent
-    if (!/^pre/.test(style.whiteSpace)) return void (run += node.data)
+    if (!node.data.includes("\n") || !/^pre/.test(style.whiteSpace)) return void (run += node.data)
     node.data.split("\n").forEach((line, i) => { if (i) flush(); run += line })
   }
 
@@ -79,16 +79,16 @@ function outline({limit, near, folding}) {
         if (tag == "select" || isField(node)) return
         mute = !label.endsWith("…")
       } else if (isFrame(node)) {
-        if (el.offsetWidth > 1 && el.offsetHeight > 1) element({frame: node, line: `frame ${quote(brief(el.computedName || el.name))}`})
+        if (el.offsetWidth > 1 && el.offsetHeight > 1) element({frame: node, line: `frame ${quote(brief(el.title) || accessibleName(el) || brief(el.name))}`})
         return
       } else if (labels) {
         mute = true
       } else if (tag == "dialog" || role == "dialog" || role == "alertdialog") {
-        titled("dialog", brief(el.computedName))
+        titled("dialog", accessibleName(el))
       } else if (mute) {
         // Nothing but other controls counts here.
       } else if (/^h[1-6]$/.test(tag) || role == "heading") {
-        titled(role ? `h${parseInt(el.ariaLevel) || 2}` : tag, brief(el.computedName))
+        titled(role ? `h${parseInt(el.ariaLevel) || 2}` : tag, accessibleName(el))
         mute = true
       } else if (role == "alert" || role == "status") {
         flush()
@@ -97,7 +97,7 @@ function outline({limit, near, folding}) {
       } else if (tag == "canvas" || tag == "video" || tag == "progress" || role == "progressbar") {
         return titled(role || tag, brief(`${el.computedName ?? ""} ${el.ariaValueNow ?? el.value ?? ""}`))
       } else if (tag == "img" || role == "img" || role == "image") {
-        return void (el.computedName && titled("image", brief(el.computedName)))
+        return void (el.computedName && titled("image", accessibleName(el)))
       }
     }
     if (!marked || style.contentVisibility != "hidden") {
@@ -162,10 +162,10 @@ async function look({limit, whole, find, next, wary}) {
     items = items.filter((item, i) => (item.frame || hits[i + 1] || hits[i] || hits[i - 1] || hits[i - 2]) && room >= 0 && (room -= (item.text ?? item.line).length, true))
   }
 
-  const frames = [], named = []
+  const frames = [], named = [], route = routeOf(location)
   const lines = items.map((item, line) => {
     if (item.frame) frames.push({line, ...attach(item.frame)})
-    named.push(item.el ? name(item.el, item.role, item.label) : 0)
+    named.push(item.el ? name(item, route) : 0)
     return item.line ?? quote(item.text)
   })
   floor = Math.max(floor, next) + nextRef - was.nextRef
