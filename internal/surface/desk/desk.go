@@ -49,7 +49,7 @@ type Desk struct {
 	file       string
 	site       store.Site
 	lead       store.Lock
-	leading    chan struct{} // closed once this process leads
+	terms      chan context.Context // while this process leads, it yields a context that ends with that
 	life       context.Context
 	end        func()
 	workers    sync.WaitGroup
@@ -66,7 +66,7 @@ func Open(ctx context.Context, dir string, log *slog.Logger) (*Desk, error) {
 
 // OpenAt is Open for any site.
 func OpenAt(ctx context.Context, site store.Site, dir string, log *slog.Logger) (*Desk, error) {
-	d := &Desk{Log: log, site: site, file: filepath.Join(dir, "desk.db"), leading: make(chan struct{}), followers: map[string]func(context.Context, *News) error{}}
+	d := &Desk{Log: log, site: site, file: filepath.Join(dir, "desk.db"), terms: make(chan context.Context), followers: map[string]func(context.Context, *News) error{}}
 	var err error
 	if d.DB, err = site.Open(ctx, d.file, migrations); err != nil {
 		return nil, err
@@ -80,18 +80,6 @@ func OpenAt(ctx context.Context, site store.Site, dir string, log *slog.Logger) 
 // Migrate keeps a surface's own tables current, from the folder "migrations" of some files.
 func (d *Desk) Migrate(ctx context.Context, surface string, files fs.FS) error {
 	return d.site.Extend(ctx, d.DB, d.file, surface, files)
-}
-
-// Start lets the work begin, as soon as no other process leads.
-func (d *Desk) Start() {
-	d.workers.Go(func() {
-		var err error
-		if d.lead, err = store.Await(d.life, d.site, d.file+"-lead", glance); err == nil {
-			close(d.leading)
-		} else if d.life.Err() == nil {
-			d.Log.Error("schedules and messages stand still", "error", err)
-		}
-	})
 }
 
 // Close ends the work, and gives what is being sent a moment to arrive. The desk may be nil.
@@ -108,38 +96,6 @@ func (d *Desk) Close() error {
 		return d.DB.Close()
 	}
 	return errors.Join(d.DB.Close(), d.lead.Close())
-}
-
-// Go runs a function while this process leads, and again after each failure but a refusal.
-func (d *Desk) Go(name string, run func(context.Context) error) {
-	d.workers.Go(func() { d.keep(d.life, name, run) })
-}
-
-// leads waits until this process does, and reports whether to go on.
-func (d *Desk) leads(ctx context.Context) bool {
-	select {
-	case <-d.leading:
-	case <-ctx.Done():
-	}
-	return ctx.Err() == nil
-}
-
-func (d *Desk) keep(ctx context.Context, name string, run func(context.Context) error) {
-	for failures := 1; d.leads(ctx); failures++ {
-		began := time.Now()
-		err := guarded(func() error { return run(ctx) })
-		if err == nil || ctx.Err() != nil {
-			return
-		} else if IsRefusal(err) {
-			d.Log.Error("stopped until the server is started again", "work", name, "error", err)
-			return
-		} else if time.Since(began) > time.Minute {
-			failures = 1
-		}
-		wait := backOff(failures, err)
-		d.Log.Warn("failed, and will be tried again", "work", name, "in", wait, "error", err)
-		bell(nil).wait(ctx, wait)
-	}
 }
 
 // Secret returns the value of a variable of the server's or, if that is not set, what is in the

@@ -171,8 +171,11 @@ func (d *Desk) tell(ctx context.Context, f Following, home *belay.Local) error {
 	}
 	// It needs no sync: whatever is sent because of it begins with one.
 	return d.transact(ctx, false, func(tx *Tx) error {
-		if _, err := tx.Exec(`UPDATE follows SET seq = $5, moved = FALSE`+isFollowing, f.with(max(f.After, n.Now.Seq))...); err != nil {
+		result, err := tx.Exec(`UPDATE follows SET seq = $5, moved = FALSE`+isFollowing+` AND seq = $6`, f.with(max(f.After, n.Now.Seq), f.After)...)
+		if err != nil {
 			return err
+		} else if rows, _ := result.RowsAffected(); rows == 0 { // it is no longer followed, or another leader has told this
+			return nil
 		}
 		return n.commit(tx)
 	})

@@ -107,7 +107,7 @@ func (d *Desk) try(ctx context.Context, seq int64, do func(context.Context, *Att
 
 // begin records the intent. Until end says otherwise, nobody knows what has come of it.
 func (a *Attempt) begin(tx *Tx) error {
-	err := tx.QueryRow(`SELECT kind, key, lane, user_id, body, created, tries + 1, unsure FROM ledger WHERE seq = $1`, a.seq).
+	err := tx.QueryRow(`SELECT kind, key, lane, user_id, body, created, tries + 1, unsure FROM ledger WHERE seq = $1 AND due IS NOT NULL`, a.seq).
 		Scan(&a.Kind, &a.Key, &a.lane, &a.User, &a.body, instant{&a.Created}, &a.Tries, &a.Unsure)
 	if err == nil {
 		a.Lane = a.lane[1:]
@@ -118,6 +118,10 @@ func (a *Attempt) begin(tx *Tx) error {
 
 // end records the outcome and, if that is final, lets the lane go on.
 func (a *Attempt) end(tx *Tx, failure error) error {
+	var tries int
+	if err := tx.QueryRow(`SELECT tries FROM ledger WHERE seq = $1`, a.seq).Scan(&tries); err != nil || tries != a.Tries {
+		return err // another process has the lead by now, and its try is the one that counts
+	}
 	now, state, why := time.Now(), Done, ""
 	if failure != nil {
 		state, why = Refused, fmt.Sprintf("%.1000s", failure)

@@ -18,7 +18,7 @@ func (d *Desk) Attend(user string, home *belay.Local) (leave func()) {
 	ctx, cancel := context.WithCancel(d.life)
 	var working sync.WaitGroup
 	working.Go(func() {
-		if d.leads(ctx) {
+		if d.leads(ctx) != nil {
 			for name, chore := range d.chores {
 				working.Go(func() {
 					d.keep(ctx, name+" of "+user, func(ctx context.Context) error { return chore(ctx, user, home) })

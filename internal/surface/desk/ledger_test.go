@@ -18,6 +18,7 @@ import (
 	"testing/fstest"
 	"time"
 
+	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/store/storetest"
 )
 
@@ -183,7 +184,7 @@ func TestOneProcessLeadsAndAnotherTakesOver(t *testing.T) {
 		Handle(d, "k", func(_ context.Context, a *Attempt, _ struct{}) error { a.Receipt = name; return nil })
 	}
 	first.Start()
-	<-first.leading
+	<-first.terms
 	second.Start()
 	for _, leader := range []string{"first", "second"} {
 		check(t, second.Post(t.Context(), Entry{Kind: "k", Key: leader}))
@@ -232,5 +233,48 @@ func TestASecretIsReadHoweverItsFileWasSaved(t *testing.T) {
 		if got, err := new(Desk).Secret("A_TOKEN"); got != "a1" {
 			t.Errorf("%q gives %q: %v", saved, got, err)
 		}
+	}
+}
+
+// stalling is a site whose locks are taken away when a test says so.
+type stalling struct {
+	store.Site
+	lost chan struct{}
+}
+
+type losable struct {
+	store.Lock
+	lost chan struct{}
+}
+
+func (l losable) Lost() <-chan struct{} { return l.lost }
+
+func (s stalling) TryLock(ctx context.Context, file string) (store.Lock, error) {
+	lock, err := s.Site.TryLock(ctx, file)
+	if err != nil {
+		return nil, err
+	}
+	return losable{lock, s.lost}, nil
+}
+
+func TestALeaderThatHasStalledStopsAndCommitsNothing(t *testing.T) {
+	t.Parallel()
+	d, lost, runs := open(t, t.TempDir()), make(chan struct{}), make(chan context.Context)
+	d.site = stalling{d.site, lost}
+	d.Go("poller", func(ctx context.Context) error { runs <- ctx; <-ctx.Done(); return nil })
+	d.Start()
+	first := <-runs
+	lost <- struct{}{}
+	if second := <-runs; first.Err() == nil || second.Err() != nil { // nobody else wants the lead, so it is its again
+		t.Errorf("the first term's work has %v, and the second's %v", first.Err(), second.Err())
+	}
+
+	check(t, d.Post(t.Context(), Entry{Kind: "k", Key: "one"}))
+	stale, fresh := &Attempt{seq: 1, Receipt: "stale"}, &Attempt{seq: 1, Receipt: "fresh"}
+	stale.Then(func(*Tx) error { return errors.New("its effects were committed") })
+	check(t, errors.Join(d.Tx(t.Context(), stale.begin), d.Tx(t.Context(), fresh.begin)))
+	check(t, d.Tx(t.Context(), func(tx *Tx) error { return errors.Join(fresh.end(tx, nil), stale.end(tx, nil)) }))
+	if r := ended(t, d, "k", "one"); r.Receipt != "fresh" || !r.Unsure {
+		t.Errorf("%+v", r)
 	}
 }
