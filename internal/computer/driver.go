@@ -34,10 +34,10 @@ type link struct {
 // memory is what outlasts a driver. It has no text of any program's.
 type memory struct {
 	Session string
-	// LastRef, LastWindow and LastProgram count what was named, so that no name is used twice.
-	LastRef, LastWindow, LastProgram int
-	Refs                             map[string]ref
-	Windows                          map[x11.Window]int
+	// LastRef and LastWindow count what was named, so that no name is used twice.
+	LastRef, LastWindow int
+	Refs                map[string]ref
+	Windows             map[x11.Window]int
 	// Secrets are the fields that no view or picture shows, by key.
 	Secrets map[string]secret
 	// Veiled are the windows that a person has typed in, where no field could be told.
@@ -76,7 +76,7 @@ func (d *driver) recall(saved []byte) {
 	}
 	if d.memory, d.typed = m, map[string]string{}; m.Session != d.session {
 		d.memory = memory{
-			Session: d.session, LastRef: m.LastRef, LastWindow: m.LastWindow, LastProgram: m.LastProgram,
+			Session: d.session, LastRef: m.LastRef, LastWindow: m.LastWindow,
 			Refs: map[string]ref{}, Windows: map[x11.Window]int{}, Secrets: map[string]secret{}, Veiled: map[x11.Window]bool{},
 		}
 	}

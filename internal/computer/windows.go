@@ -3,6 +3,7 @@ package computer
 import (
 	"bufio"
 	"context"
+	"crypto/rand"
 	"fmt"
 	"io"
 	"strings"
@@ -25,8 +26,8 @@ func (d *driver) planLaunch(_ context.Context, args arguments) (act.Action, erro
 
 func (d *driver) launch(ctx context.Context, command string) (act.Outcome, error) {
 	before := d.observe()
-	d.LastProgram++
-	name := fmt.Sprint("program-", d.LastProgram)
+	// A count would begin again after a crash, and name a program that still runs.
+	name := "program-" + strings.ToLower(rand.Text()[:6])
 	log := folder + "/" + name + ".log"
 	// All that a line has started ends with it, so it stays if its command may have left a program behind.
 	pipes, _, err := d.place.Start(ctx, name, fmt.Sprintf("%s\n(eval %s) </dev/null >%s 2>&1 && echo 0 && read -r _ || echo $?", d.env, guest.Quote(command), log))

@@ -51,7 +51,7 @@ func TestOneScriptHitsItsTargetsAtAnyResolution(t *testing.T) {
 			r.Model.Add(
 				rig.Tool("find_tools", "query", "desktop GUI program"),
 				use("launch", "command", "/usr/bin/python3 ledger.py received.log Ledger"),
-				use("wait", "text", "Ready", "seconds", 20),
+				use("wait", "text", "Ready", "seconds", 60),
 				on(`textbox "Name"`, "type", "text", "王小明 🎉"),
 				on(`button "Greet"`, "click"),
 				on(`menu "File"`, "click"),
@@ -82,6 +82,28 @@ func TestOneScriptHitsItsTargetsAtAnyResolution(t *testing.T) {
 			rig.Contains(t, r.Belay(0, "actions", "last").Stdout, `"Greet"`)
 		})
 	}
+}
+
+func TestProgramsOutliveACrashOfBelay(t *testing.T) {
+	r := newRig(t)
+	started := make(chan *rig.Process, 1)
+	r.Model.Add(
+		use("launch", "command", "/usr/bin/python3 ledger.py received.log Ledger"),
+		use("wait", "text", "Ready", "seconds", 60),
+		on(`textbox "Name"`, "type", "text", "unsaved"),
+		func(req modeltest.Request) modeltest.Answer {
+			_ = (<-started).Process.Kill()
+			<-req.Context.Done()
+			return modeltest.Answer{}
+		},
+	)
+	run := r.Start("run", "fill in the ledger")
+	started <- run
+	run.Wait(-1)
+	r.Model.Add(use("view"), use("launch", "command", "/usr/bin/python3 ledger.py received.log Journal"), modeltest.Say("Done."))
+	r.Belay(0, "resume", "last")
+	rig.Contains(t, r.Told(-2), `"Name" = "unsaved"`)
+	rig.Contains(t, r.Told(-1), `window "Journal"`, `window "Ledger"`)
 }
 
 // usersDesktop starts an Xvfb that stands for the user's, with Ledger on it.
