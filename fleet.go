@@ -42,7 +42,15 @@ func (s *Scheduler) wake(ctx context.Context, id string) error {
 func (s *Scheduler) Advance(id string) error {
 	s.running.Add(1)
 	defer s.running.Done()
-	err := s.advance(s.life, id)
+	c := s.Client()
+	t, err := c.journal.Summary(s.life, id)
+	if err == nil && t.Parent == "" {
+		err = s.advance(s.life, id)
+	} else if err == nil && t.State == Paused { // if this comes to nothing, its parent runs it
+		if err := c.engine.Borrow(s.life, id, t.Parent, s.schedule.Drain); err != nil && !errors.Is(err, ErrBusy) {
+			s.schedule.Log.Warn("a subagent goes back to its parent", "task", id, "error", err)
+		}
+	}
 	if errors.Is(err, ErrBusy) { // one that runs is woken again if it loses its owner
 		if t, _ := s.Client().journal.Summary(s.life, id); t.State == Running {
 			return nil

@@ -143,6 +143,7 @@ func (s *Scheduler) advance(ctx context.Context, id string) error {
 	stage := s.audience.Stage(id, session.State.Seq)
 	defer stage.Close()
 	session.Stream, session.Attended, session.Drain = stage.Delta, stage.Attended, s.schedule.Drain
+	session.Lend(s.schedule.Wake)
 	session.Observe = func(e Event) { stage.Event(e); observe(e) }
 	if err := session.Advance(ctx); err != nil {
 		return err

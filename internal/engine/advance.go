@@ -161,7 +161,7 @@ func (s *Session) perform(ctx context.Context, action task.Action) (err error) {
 		s.waiting(func() { <-wait.Done() })
 		return nil
 	}
-	if stop, over := s.overdrawn(); over {
+	if stop, over := s.overdrawn(ctx); over {
 		return s.suspend(ctx, stop)
 	} else if err := s.checkRequest(ctx, s.State.Route.Model); err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/belay/belay/internal/agent"
 	"github.com/belay/belay/internal/prompt"
@@ -30,6 +31,9 @@ type family struct {
 	// size counts the children, once it is known.
 	size  *int
 	shelf *shelf
+	// lend is nil unless there are other workers. atHome counts the children that run here.
+	lend   func(ctx context.Context, id string) error
+	atHome atomic.Int32
 
 	readRoster sync.Once
 	roster     agent.Roster
@@ -87,14 +91,18 @@ func (s *Session) runChild(ctx context.Context, key string, brief task.Brief, ro
 	var c *Session
 	terms := s.childTerms(brief, role)
 	if id := s.State.ChildFor(key); id == "" {
-		c, err = s.makeChild(ctx, key, brief, role, terms)
+		if c, err = s.makeChild(ctx, key, brief, role, terms); err == nil && s.lend(ctx, c) {
+			c, err = s.reclaim(ctx, c.ID, true)
+		}
 	} else {
-		s.waiting(func() { c, err = s.engine.own(ctx, id, s) })
+		c, err = s.reclaim(ctx, id, false)
 	}
 	if err != nil {
 		return child{}, err
 	}
+	s.family.atHome.Add(1)
 	s.waiting(func() {
+		defer s.family.atHome.Add(-1)
 		defer c.Close()
 		err = c.serveParent(ctx, terms)
 	})
@@ -190,7 +198,7 @@ func (s *Session) makeChild(ctx context.Context, key string, brief task.Brief, r
 func (s *Session) inheritSandbox() error {
 	ours := s.spec()
 	backend, err := s.engine.Backend(s.State.Sandbox)
-	if _, statErr := os.Stat(ours.Dir); s.parent == nil || statErr == nil || err != nil {
+	if _, statErr := os.Stat(ours.Dir); s.parent == nil || s.parent.elsewhere || statErr == nil || err != nil {
 		return err
 	}
 	s.parent.mu.Lock()

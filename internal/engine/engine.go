@@ -98,6 +98,7 @@ type Session struct {
 
 	parent    *Session // nil for the root of a tree
 	family    *family
+	elsewhere bool // it only stands in for a task that another worker owns
 	suspended bool
 	heldUp    bool                     // a script was told that its subagent has to wait
 	invoking  map[string]chan struct{} // scripts' calls that are under way

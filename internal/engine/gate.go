@@ -73,6 +73,7 @@ func (s *Session) rule(ctx context.Context, action policy.Action, act task.Act) 
 func (s *Session) grant(act task.Act) (g task.Grant, ok bool) {
 	_ = s.atRoot(func(root *Session) error {
 		g, ok = root.State.Grant(act)
+		ok = ok && (!root.elsewhere || !g.Approved || g.Scope == task.ForTask) // only the root's own process can spend that once
 		return nil
 	})
 	return g, ok
@@ -144,7 +145,7 @@ func (s *Session) relayRequests(ctx context.Context) error {
 		return nil
 	}
 	return s.atRoot(func(root *Session) error {
-		if err := root.CatchUp(ctx); err != nil {
+		if err := root.CatchUp(ctx); err != nil || root.elsewhere {
 			return err
 		}
 		for _, r := range s.State.Approvals {

@@ -36,7 +36,7 @@ func (s *Session) atRoot(use func(root *Session) error) error {
 // pay passes what a child has used up to the root.
 func (s *Session) pay(ctx context.Context) error {
 	parent := s.parent
-	if parent == nil {
+	if parent == nil || parent.elsewhere {
 		return nil
 	}
 	parent.mu.Lock()
@@ -55,9 +55,11 @@ func (s *Session) charge(ctx context.Context, id string, child *task.State) erro
 }
 
 // overdrawn says whether a child has to wait, as the budget of a task above it is used up.
-func (s *Session) overdrawn() (task.Stopped, bool) {
+func (s *Session) overdrawn(ctx context.Context) (task.Stopped, bool) {
 	for above := range s.lineage() {
-		if stop, ok := above.State.Affordable(); !ok && above != s {
+		if above.forsaken(ctx) {
+			return task.Stopped{Status: task.Paused, Reason: "it waits for its parent"}, true
+		} else if stop, ok := above.State.Affordable(); !ok && above != s {
 			return stop, true
 		}
 	}

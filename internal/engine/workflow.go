@@ -133,7 +133,7 @@ func (s *Session) answer(ctx context.Context, v task.Invocation, call task.Call,
 	}
 	if call.Name == "web_search" { // which a model's provider may charge for
 		_, affordable := s.State.Affordable()
-		if _, over := s.overdrawn(); over || !affordable {
+		if _, over := s.overdrawn(ctx); over || !affordable {
 			return errSuspended
 		}
 	}

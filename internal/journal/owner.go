@@ -71,6 +71,12 @@ func (j *Journal) Own(ctx context.Context, id string) (*Owner, error) {
 	return o, nil
 }
 
+// Visit follows a task that it does not own. What it appends counts as input, and it is not to be released.
+func (j *Journal) Visit(ctx context.Context, id string) (*Owner, error) {
+	state, err := j.Load(ctx, id)
+	return &Owner{ID: id, State: state, j: j}, err
+}
+
 func (j *Journal) claim(ctx context.Context, id string) (*Owner, error) {
 	lock, err := j.acquire(ctx, id, ownerFile)
 	if err != nil {

@@ -5,6 +5,7 @@ package cluster_test
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"syscall"
@@ -116,5 +117,49 @@ func TestLimitsHoldAcrossWorkersAndNobodyStarves(t *testing.T) {
 	rig.Contains(t, strings.Join(order[:18], " "), "limited")
 	if len(order) != 30 || most > 2 {
 		t.Errorf("%d of hers ran at once, in %v", most, order)
+	}
+}
+
+func TestSubagentsSpreadOverWorkersAndComeHomeForAnAnswer(t *testing.T) {
+	t.Parallel()
+	r := fleet(t)
+	r.Settings("ask: [tool:write]\n")
+	api, first := r.Machine("api").Serve(), r.Machine("first")
+	first.Worker("--slots", "1")
+	var (
+		begun, ready = make(chan struct{}), make(chan struct{})
+		all          sync.WaitGroup
+	)
+	all.Add(3)
+	together := func(step modeltest.Step) modeltest.Step {
+		return rig.Meanwhile(func() { all.Done(); all.Wait() }, step)
+	}
+	delegate := func(name string) modeltest.Step { return rig.Tool("delegate", "task", name) }
+	r.Cast(rig.Parts{
+		"root":  {rig.Meanwhile(func() { close(begun); <-ready }, modeltest.Calls(delegate("one"), delegate("two"), delegate("three"))), say("done")},
+		"one":   {together(bash("touch one")), say("done")},
+		"two":   {together(bash("touch two")), say("done")},
+		"three": {together(bash("touch early")), rig.Tool("write", "path", "three", "content", "3"), say("done")},
+		"warm":  {say("done")},
+	})
+	id := start(api, "root")
+	<-begun
+	second := r.Machine("second")
+	second.Worker()
+	api.Settled(start(api, "warm"), belay.Done)
+	close(ready)
+	rig.Equal(t, len(api.Settled(id, belay.NeedsInput).Pending), 1)
+	api.Call(200, "POST /tasks/"+id+"/decide", map[string]any{"answer": "once"})
+	done := api.Settled(id, belay.Done)
+	rig.Equal(t, fmt.Sprint(done.Changes), "[{early added } {one added } {three added } {two added }]")
+	rig.Equal(t, done.ChildSteps, 7)
+	lent := 0
+	for _, c := range done.Children {
+		if _, err := os.Stat(filepath.Join(second.Disk, "tasks", c.ID)); err == nil {
+			lent++
+		}
+	}
+	if lent == 0 {
+		t.Error("all ran on one worker")
 	}
 }
