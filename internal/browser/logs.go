@@ -175,7 +175,7 @@ func (d *driver) networkEvent(t *tab, method string, e networkEvent) {
 		if status := e.RedirectResponse.Status; status != 0 {
 			t.network.end(e.RequestID, fmt.Sprint(status), false)
 		} else if page {
-			t.console, t.network, t.errors, t.request = journal{}, journal{}, 0, e.RequestID
+			t.console, t.network, t.errors, t.Status, t.request = journal{}, journal{}, 0, 0, e.RequestID
 		}
 		if !strings.HasPrefix(e.Request.URL, "http") || isIcon(e.Request.URL) {
 			return
@@ -192,7 +192,7 @@ func (d *driver) networkEvent(t *tab, method string, e networkEvent) {
 		}
 		d.answered(e.RequestID)
 	case "Network.loadingFailed":
-		if e.RequestID == t.request {
+		if e.RequestID == t.request && !e.Canceled {
 			t.Failure = e.ErrorText
 		}
 		if !e.Canceled {

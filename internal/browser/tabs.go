@@ -135,9 +135,12 @@ func (d *driver) planOpen(_ context.Context, a args) (act.Action, deed, error) {
 			return act.Outcome{}, invalid("%v", err)
 		}
 		d.locked(func() {
-			if result.IsDownload {
+			switch {
+			case result.IsDownload:
 				d.expectDownload(t)
-			} else if result.ErrorText != "" {
+			case result.ErrorText == "net::ERR_ABORTED":
+				d.news.note("That address gave no page, so the tab is as it was.")
+			case result.ErrorText != "":
 				t.Failure = result.ErrorText
 			}
 			if err == nil && result.LoaderID == "" { // only the fragment differs

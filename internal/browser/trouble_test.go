@@ -61,6 +61,9 @@ func TestPagesThatFailHangOrSpin(t *testing.T) {
 	r.has("could not be loaded: net::ERR_EMPTY_RESPONSE. Is the server running")
 	r.do("open", "url", "localhost/absent")
 	r.has("HTTP 404")
+	r.route("/empty", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNoContent) })
+	r.do("open", "url", "localhost/empty")
+	r.has("gave no page", "localhost/absent")
 
 	r.visit(`<a href=/never>Never</a><a href=/broken>Broken</a><a href="file:///">Files</a><button onclick="for (;;);">Spin</button>`)
 	r.press("Files")
@@ -86,6 +89,14 @@ func TestPagesThatFailHangOrSpin(t *testing.T) {
 	})
 	r.do("wait", "text", "Well again", "seconds", 60)
 	r.has("Well again")
+
+	r.serve("/stuck", `<script>onload = () => setTimeout(() => { navigator.sendBeacon("/spinning"); for (;;); })</script>`)
+	spinning := make(chan struct{})
+	r.route("/spinning", func(http.ResponseWriter, *http.Request) { close(spinning) })
+	r.meanwhile(`document.body.insertAdjacentHTML("beforeend", '<iframe src="http://b.test/stuck"></iframe>')`)
+	<-spinning
+	r.impatient(func(p *patience) { p.answer = 4 * time.Second }, func() { r.do("view") })
+	r.has("Well again", "frame \"\" (does not answer)")
 }
 
 func TestCrashes(t *testing.T) {

@@ -187,6 +187,8 @@ func explain(failure string) string {
 		return failure + ". Is the server running, and on that port?"
 	case "net::ERR_TUNNEL_CONNECTION_FAILED":
 		return failure + ". The host is not allowed, or cannot be reached."
+	case "net::ERR_INVALID_AUTH_CREDENTIALS":
+		return failure + ". It wants HTTP authentication, for which this browser has no prompt."
 	case "net::ERR_UNSAFE_PORT":
 		return failure + ". Browsers refuse that port, so serve on another."
 	}
