@@ -23,7 +23,7 @@ func TestFillingInAForm(t *testing.T) {
 			_, _ = fmt.Fprint(w, " ", req.FormValue(name))
 		}
 	})
-	r.visit(out + `<form method=post action=/sent><input name=action hidden><input name=who aria-label=Who value=old autocomplete=name onkeyup="say('key')">
+	r.visit(out + `<form method=post action=/sent><input name=action hidden><input name=who aria-label=Who value=old autocomplete=name onkeyup="say('key')" oninput="say(event.isTrusted)" onchange="say('changed')">
 		<input name=day type=date aria-label=Day><select name=size aria-label=Size onchange="say(this.value)"><option>S<option value=l>Large</select>
 		<label><input name=gift type=checkbox style="display:none">Gift</label><textarea name=note aria-label=Note>x</textarea><input aria-label=Fixed readonly>
 		<button>Send</button><button disabled>Off</button></form><div contenteditable aria-label=Rich>old <b>text</b></div>
@@ -38,7 +38,7 @@ func TestFillingInAForm(t *testing.T) {
 	r.do("type", "ref", r.ref("Note"), "text", "one\ntwo")
 	r.do("type", "ref", r.ref("Rich"), "text", "new")
 	r.do("hover", "ref", r.ref("Menu"))
-	r.has("key;l;", `"Rich" = "new"`, `"Note" = "one\ntwo"`, "Entry")
+	r.has("true;key;changed;l;", `"Rich" = "new"`, `"Note" = "one\ntwo"`, "Entry")
 	r.do("click", "ref", r.ref("Menu"), "double", true)
 	r.has("twice;")
 
@@ -120,6 +120,9 @@ func TestARefHoldsOnlyWhileItsElementIsWhatTheViewSaid(t *testing.T) {
 
 	r.visit(`<input aria-label=Field onkeydown="other.focus()"><input id=other aria-label=Other>`)
 	r.refuses("covered", "type", "ref", r.ref("Field"), "text", "astray")
+	r.lacks("astray")
+	r.visit(`<div contenteditable aria-label=Rich onkeydown="other.focus()">x</div><input id=other aria-label=Other>`)
+	r.refuses("covered", "type", "ref", r.ref("Rich"), "text", "astray")
 	r.lacks("astray")
 
 	// A counter in the element itself costs two refusals, and no more.

@@ -22,7 +22,7 @@ type spot struct {
 	Form                         []act.Target
 	Site, URL, Method            string
 	Submits, Download, Multiline bool
-	Secret                       bool
+	Secret, Rich                 bool
 	Frame                        *inner
 
 	tab *tab
@@ -272,12 +272,21 @@ func (d *driver) finish(ctx context.Context, s spot, sent ...*reply) (act.Outcom
 	}
 	switch d.verdict(ctx, s, asked) {
 	case "blocked":
-		d.locked(func() { d.news.downloads = append(o.Downloads, d.news.downloads...) })
-		return act.Outcome{}, d.miss(ctx, spot{Refused: "blocked"}, nil)
+		return act.Outcome{}, d.retract(ctx, o, spot{Refused: "blocked"})
 	case "missed":
 		if len(sent) > 1 { // a click or a key, and not a mere move
 			o.Note = strings.TrimSpace("The element has not seen the input, which may have gone to a frame in front. " + o.Note)
 		}
 	}
 	return o, nil
+}
+
+// retract refuses in place of an outcome, whose news then comes with the refusal.
+func (d *driver) retract(ctx context.Context, o act.Outcome, s spot) error {
+	d.locked(func() {
+		if d.news.downloads = append(o.Downloads, d.news.downloads...); o.Note != "" {
+			d.news.note("%s", o.Note)
+		}
+	})
+	return d.miss(ctx, s, nil)
 }

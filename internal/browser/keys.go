@@ -107,13 +107,22 @@ func (d *driver) insert(t *tab, text string) []*reply {
 	}
 }
 
-// work has the script do something to a spot's element. Once it has, the page is free to do anything.
-func (d *driver) work(ctx context.Context, s *spot, function string, args params) error {
-	_, err := d.run(ctx, s.tab, s.doc, function, args, s)
-	if err != nil && function == "choose" {
-		return nil //nolint:nilerr // the change has made the page leave or ask, and the view says which
-	}
+// prepare has the script ready a spot's element for keys.
+func (d *driver) prepare(ctx context.Context, s *spot, args params) error {
+	_, err := d.run(ctx, s.tab, s.doc, "focus", args, s)
 	return d.miss(ctx, *s, err)
+}
+
+// work has the script change a spot's element, and asks for the view without waiting in between.
+func (d *driver) work(ctx context.Context, s spot, function string, args params) (act.Outcome, error) {
+	r := d.call(s.doc, function, args)
+	o, err := d.finish(ctx, s)
+	if err == nil && closed(r.done) {
+		if _, _ = d.collect(ctx, s.tab, s.doc, r, &s); s.Refused != "" { // after an error, the view says where the page has gone
+			return act.Outcome{}, d.retract(ctx, o, s)
+		}
+	}
+	return o, err
 }
 
 func (d *driver) planType(ctx context.Context, a args) (act.Action, deed, error) {
@@ -124,11 +133,14 @@ func (d *driver) planType(ctx context.Context, a args) (act.Action, deed, error)
 	action := d.action(act.Type, s)
 	action.Text, action.Submits = a.Text, a.Submit
 	return action, func(ctx context.Context, _ act.Action) (act.Outcome, error) {
-		if err := d.work(ctx, &s, "focus", params{"text": a.Text}); err != nil {
+		if !s.Rich && !a.Submit {
+			return d.work(ctx, s, "focus", params{"text": a.Text})
+		}
+		if err := d.prepare(ctx, &s, params{"text": a.Text}); err != nil {
 			return act.Outcome{}, err
 		}
 		var sent []*reply
-		if !s.Done {
+		if s.Rich { // whose editor may heed only the browser's own events
 			sent = d.insert(s.tab, a.Text)
 		}
 		if a.Submit {
@@ -143,10 +155,7 @@ func (d *driver) planSelect(ctx context.Context, a args) (act.Action, deed, erro
 	action := d.action(act.Select, s)
 	action.Text = strings.Join(a.Option, ", ")
 	return action, func(ctx context.Context, _ act.Action) (act.Outcome, error) {
-		if err := d.work(ctx, &s, "choose", params{"options": append(list{}, a.Option...)}); err != nil {
-			return act.Outcome{}, err
-		}
-		return d.finish(ctx, s)
+		return d.work(ctx, s, "choose", params{"options": append(list{}, a.Option...)})
 	}, err
 }
 
@@ -170,7 +179,7 @@ func (d *driver) planPress(ctx context.Context, a args) (act.Action, deed, error
 	}
 	return action, func(ctx context.Context, _ act.Action) (act.Outcome, error) {
 		if a.Ref != "" {
-			if err := d.work(ctx, &s, "focus", params{}); err != nil {
+			if err := d.prepare(ctx, &s, params{}); err != nil {
 				return act.Outcome{}, err
 			}
 		}

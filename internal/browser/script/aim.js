@@ -57,7 +57,7 @@ async function aim({ref, want, enter, scroll}) {
   }
   if (point.x == null) return covered(point.cover)
   arm(el, () => resolve(ref) == el)
-  return {...spot(el, point, enter), multiline: !(el instanceof HTMLInputElement)}
+  return {...spot(el, point, enter), multiline: !(el instanceof HTMLInputElement), rich: typeof el.value != "string"}
 }
 
 // placeOf maps a frame's pixels to this document's.
@@ -114,7 +114,7 @@ function guard(event) {
   if (!armed || !event.isTrusted) return
   const keyed = !(event instanceof MouseEvent)
   // Keys are checked until the text is in, as a handler of the first may move the focus.
-  if (!armed.verdict || armed.typing && armed.verdict == "hit" && event.type == "beforeinput") {
+  if (!armed.verdict || armed.typing && armed.verdict == "hit" && (event.type == "beforeinput" || event.type == "keydown")) {
     const lands = keyed ? (focused() ?? document.documentElement) == armed.el : reaches(under(event.clientX, event.clientY), armed.el)
     armed.verdict = lands && (armed.verdict || armed.holds()) ? "hit" : "blocked"
   }

@@ -9,7 +9,7 @@ function announce(el) {
   return {done: true}
 }
 
-// focus readies the element for keys. With a text, it selects what that will replace, or sets it where keys cannot.
+// focus readies the element for keys. With a text, it fills in a plain field, or selects all of a rich one.
 function focus({text}) {
   if (!armed?.holds()) return {refused: "stale_ref"}
   const {el} = armed
@@ -23,11 +23,26 @@ function focus({text}) {
     el.value = old
     return {refused: "bad_value"}
   }
-  armed.typing = true
   typedByAgent.set(el, text)
-  if (el.isContentEditable) getSelection().selectAllChildren(el)
-  else el.select()
+  armed.typing = true
+  if (typeof el.value == "string") return fill(el, text)
+  getSelection().selectAllChildren(el)
   return {}
+}
+
+// fill edits a field as a user's input would, but in one go, so that the focus cannot be moved in between.
+function fill(el, text) {
+  const options = {bubbles: true, composed: true, cancelable: true}
+  const key = type => el.dispatchEvent(new KeyboardEvent(type, {...options, key: "Unidentified", keyCode: 229}))
+  el.select()
+  key("keydown")
+  const wanted = el.dispatchEvent(new InputEvent("beforeinput", {...options, inputType: text ? "insertText" : "deleteContentBackward", data: text || null}))
+  if (wanted && focused() != el) return {refused: "blocked"}
+  if (wanted) document.execCommand(text ? "insertText" : "delete", false, text)
+  key("keyup")
+  armed.verdict = "hit"
+  armed.stir()
+  return {done: true}
 }
 
 function choose({options}) {
