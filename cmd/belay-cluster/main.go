@@ -8,4 +8,6 @@ import (
 	"github.com/belay/belay/internal/surface/cli"
 )
 
-func main() { os.Exit(cli.MainWith(cli.Edition{Name: "belay-cluster", Works: true, Join: cluster.Join})) }
+func main() {
+	os.Exit(cli.MainWith(cli.Edition{Name: "belay-cluster", Works: true, Join: cluster.Join}))
+}

@@ -83,5 +83,5 @@ type Refusal struct {
 
 func (r *Refusal) Error() string { return r.Message }
 
-// ErrGone, wrapped in any error, says that the driver is of no more use. The next call opens another.
+// ErrGone may be wrapped in any error, and says that the driver is of no more use. The next call opens another.
 var ErrGone = errors.New("it has ended unexpectedly")

@@ -53,7 +53,7 @@ func TestFillingInAForm(t *testing.T) {
 
 	for _, call := range [][]any{{"click", "ref", send}, {"press", "ref", who, "key", "enter"}, {"type", "ref", who, "text", "x", "submit", true}} {
 		a, err := r.plan(call[0].(string), call[1:]...)
-		if r.check(err); !a.Submits || a.URL != "http://localhost/sent" || a.Method != "post" || len(a.Form) != 9 || a.Form[1].Value != "李雷 O'Neil" || a.Form[1].Autocomplete != "name" {
+		if r.check(err); !a.Submits || a.URL != "http://localhost/sent" || !strings.EqualFold(a.Method, "POST") || len(a.Form) != 9 || a.Form[1].Value != "李雷 O'Neil" || a.Form[1].Autocomplete != "name" {
 			t.Errorf("%v: %+v", call, a)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 
 func TestOnlyWebAddressesAreOpened(t *testing.T) {
 	for given, want := range map[string]string{
-		"localhost:3000/a?b#c": "http://localhost:3000/a?b#c", " 127.0.0.1 ": "http://127.0.0.1", "[::1]:80": "http://[::1]:80",
+		"localhost:3000/a?b#c": "http://localhost:3000/a?b#c", "\t127.0.0.1\n": "http://127.0.0.1", "[::1]:80": "http://[::1]:80",
 		"site.test/x": "https://site.test/x", "HTTP://site.test": "http://site.test", "about:blank": "about:blank",
 		"file:///a": "", "FILE:/a": "", "/a": "", "chrome://version": "", "view-source:http://site.test": "", "javascript:1+1": "", "devtools://x": "",
 		"data:text/html,x": "", "blob:http://site.test/1": "", "about:version": "", "fi\tle:///a": "", "": "", "http://": "", `http://a.test\@b.test`: "",

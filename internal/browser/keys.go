@@ -63,9 +63,10 @@ func parseKey(name string) (k key, err error) {
 				k.name, k.code, k.number = known, known, number
 			}
 		}
-		if k.name == "" {
+		switch k.name {
+		case "":
 			return k, invalid("there is no key %q: name one such as Enter, Tab, ArrowDown or Control+a, and use browser/type for text", clip(name, 40))
-		} else if k.name == "Enter" {
+		case "Enter":
 			k.text = "\r"
 		}
 	}

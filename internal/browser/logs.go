@@ -147,7 +147,7 @@ func (d *driver) logEvent(t *tab, m message) {
 			}
 		}) {
 			x := e.ExceptionDetails
-			log("error", x.Text+" "+x.Exception.String(), x.source.String(), e.Timestamp)
+			log("error", x.Text+" "+x.Exception.String(), x.String(), e.Timestamp)
 		})
 	case "Log.entryAdded":
 		on(m, func(e struct {

@@ -58,7 +58,7 @@ func (d *driver) locate(ctx context.Context, s *scene, ref string, x, y *float64
 	} else if a.window, err = d.pointerWindow(s, a.at); err != nil {
 		return a, err
 	}
-	if a.element = a.tree.at(a.at, a.window.popup); a.element == nil || !a.element.within(wanted) && !(wanted.passive() && wanted.within(a.element)) {
+	if a.element = a.tree.at(a.at, a.window.popup); a.element == nil || !a.element.within(wanted) && (!wanted.passive() || !wanted.within(a.element)) {
 		return a, covered("another element, or a menu,")
 	}
 	return a, nil

@@ -137,7 +137,7 @@ func (v *viewer) children(e *element, indent, said string) {
 		}
 	}
 	if e.Omitted > 0 {
-		fmt.Fprintf(v, "\n%s(at least %d more are out of sight)", indent, e.Omitted)
+		_, _ = fmt.Fprintf(v, "\n%s(at least %d more are out of sight)", indent, e.Omitted)
 	}
 }
 

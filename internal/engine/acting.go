@@ -33,7 +33,7 @@ func (a acting) List(context.Context) (all []tool.Deferred, problems []string) {
 }
 
 // Get implements tool.Source.
-func (a acting) Get(ctx context.Context, name string) (*tool.Deferred, error) {
+func (a acting) Get(_ context.Context, name string) (*tool.Deferred, error) {
 	surface, _, _ := strings.Cut(name, "/")
 	if st := a.stage(surface); st != nil {
 		if i := slices.IndexFunc(st.tools(), func(d tool.Deferred) bool { return d.Name == name }); i >= 0 {

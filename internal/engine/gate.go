@@ -230,12 +230,13 @@ func (s *Session) admitCall(ctx context.Context, env tool.Env, call task.Call) (
 	hooked := []task.Call{call}
 	var intents []task.Fact
 	for _, need := range needs {
-		if need.Barred != "" {
+		switch {
+		case need.Barred != "":
 			return refuse(need.Act, "denied", need.Barred, ""), nil
-		} else if need.Intent != nil {
+		case need.Intent != nil:
 			intents = append(intents, need.Intent)
 			continue
-		} else if need.Call != nil {
+		case need.Call != nil:
 			hooked = append(hooked, *need.Call)
 		}
 		need, answer, err := s.meet(ctx, need)

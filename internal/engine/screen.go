@@ -100,7 +100,8 @@ func (v *Screen) follow(ctx context.Context, conn net.Conn) {
 		var a answer
 		if in.Decode(&a) != nil {
 			break
-		} else if a.Frame != nil {
+		}
+		if a.Frame != nil {
 			v.show(*a.Frame)
 		} else {
 			l.answers <- a.Error

@@ -49,11 +49,12 @@ func (p *person) until(holds func() bool) {
 	p.T.Helper()
 	for !holds() {
 		kind, data, err := p.conn.Read(p.ctx)
-		if err != nil {
+		switch {
+		case err != nil:
 			p.T.Fatalf("%v, after %+v", err, p.state)
-		} else if kind == websocket.MessageBinary {
+		case kind == websocket.MessageBinary:
 			p.frame = data
-		} else {
+		default:
 			p.Check(json.Unmarshal(data, &p.state))
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"os"
 )
 
-// Database, if set, is a PostgreSQL that takes SQLite's place. The program is then belay-cluster.
+// Database is empty, or a PostgreSQL that takes SQLite's place. The program is then belay-cluster.
 var Database = os.Getenv("BELAY_TEST_DATABASE_URL")
 
 func edition() string {

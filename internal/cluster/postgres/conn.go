@@ -35,11 +35,12 @@ type connector struct {
 func (c connector) Connect(ctx context.Context) (driver.Conn, error) {
 	for began := time.Now(); ; {
 		conn, err := c.try(ctx)
-		if err == nil {
+		switch {
+		case err == nil:
 			return conn, nil
-		} else if ctx.Err() != nil {
+		case ctx.Err() != nil:
 			return nil, ctx.Err()
-		} else if time.Since(began) > patience || !c.site.pause(ctx, 100*time.Millisecond) {
+		case time.Since(began) > patience || !c.site.pause(ctx, 100*time.Millisecond):
 			return nil, fmt.Errorf("%w: %w", store.ErrUnavailable, err)
 		}
 	}

@@ -125,9 +125,7 @@ func (f *Fleet) Work(ctx context.Context, slots int, advance func(home, id strin
 			}
 			w.Stop()
 		}
-		if ctx.Err() != nil {
-			return nil
-		} else if !warned {
+		if !warned && ctx.Err() == nil {
 			f.opts.Log.Warn("Temporal does not answer, and is waited for; check BELAY_TEMPORAL_ADDRESS and the namespace", "error", err)
 		}
 		select {

@@ -61,11 +61,12 @@ func Open(ctx context.Context, d *desk.Desk, homes string) (*Chat, error) {
 			unread = errors.Join(unread, err)
 			return value
 		})
-		if unread != nil {
+		switch {
+		case unread != nil:
 			return nil, unread
-		} else if err != nil {
+		case err != nil:
 			return nil, fmt.Errorf("%w: %w", belay.ErrInvalid, err)
-		} else if ch != nil {
+		case ch != nil:
 			c.add(name, ch)
 		}
 	}

@@ -53,11 +53,13 @@ func (t *turn) act(ctx context.Context) (err error) {
 	me := t.desk.As(t.from.User, t.from.ID)
 	if t.who, err = me.Who(ctx); err != nil {
 		return err
-	} else if !t.who.CanWrite {
+	}
+	switch {
+	case !t.who.CanWrite:
 		return refusal("your role may only look; ask an administrator.")
-	} else if t.in.Pressed != "" {
+	case t.in.Pressed != "":
 		return t.press(ctx)
-	} else if !t.in.Private {
+	case !t.in.Private:
 		t.Then(exec(`INSERT INTO chat_members VALUES ($1, $2) ON CONFLICT DO NOTHING`, t.from.User, t.named(t.in.Room)))
 	}
 	if t.in.Paired {
@@ -167,13 +169,14 @@ func (c Company) notice() (text string) {
 // bring makes the thread that of a task which was begun elsewhere.
 func (t *turn) bring(ctx context.Context, id string) error {
 	found, err := t.as(t.begun("")).Task(ctx, id)
-	if id == "" || errors.Is(err, belay.ErrNotFound) {
+	switch {
+	case id == "" || errors.Is(err, belay.ErrNotFound):
 		return refusal("name a task of yours after `!task`, by its id or as `last`.")
-	} else if err != nil {
+	case err != nil:
 		return err
-	} else if found.Parent != "" {
+	case found.Parent != "":
 		return refusal("that is a subagent of task `%s`.", found.Parent)
-	} else if !t.fits(t.begun(found.ID), found) {
+	case !t.fits(t.begun(found.ID), found):
 		return refusal("that task has seen memory that is not this room's. Bring it into a private chat.")
 	}
 	here := t.begun(found.ID)

@@ -31,13 +31,14 @@ func (s *service) tell(ctx context.Context, n *desk.News) error {
 		return desk.Refuse(err)
 	}
 	paired, err := s.attended(ctx, t)
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	} else if n.Gone {
+	case n.Gone:
 		closing, err := s.ask(ctx, t, belay.Task{}, nil)
 		n.Then(steps(closing, exec(`DELETE FROM chat_threads WHERE task = $1`, t.Task), exec(`DELETE FROM chat_requests WHERE task = $1 AND lane = $2`, t.Task, s.lane(t.Place))))
 		return err
-	} else if !paired || !s.fits(t, n.Now) {
+	case !paired || !s.fits(t, n.Now):
 		n.Unfollow()
 		n.Then(exec(`DELETE FROM chat_threads WHERE task = $1 AND slot = $2`, t.Task, s.slot(t.Place, t.User)))
 		if paired { // or else whoever has that account now is told nothing more

@@ -92,11 +92,12 @@ func (s *service) pair(ctx context.Context, tx *desk.Tx, m channel.Incoming, typ
 		return reply.say("Pair in a private chat with me. Others have seen that code, so it is void; `belay chat pair` makes another.")(tx)
 	}
 	tries, _, err := first(ctx, tx, plain[int], `SELECT count(*) FROM chat_tries WHERE account = $1 AND tried > $2`, account, now.Add(-lockout).Unix())
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	} else if tries >= mostTries {
+	case tries >= mostTries:
 		return reply.keyed(account, "locked", now.Truncate(lockout)).say("That was too many wrong codes. Try again in an hour.")(tx)
-	} else if !s.guesses.Allow() {
+	case !s.guesses.Allow():
 		return reply.keyed(account, "busy", now.Truncate(lockout)).say("Too many codes are being tried. Try again in a minute.")(tx)
 	}
 	p, right, err := first(ctx, tx, func(p *Pairing) []any { return []any{&p.User, &p.Approve, &p.Project} },

@@ -94,7 +94,8 @@ func (s *Surface) catchUp(ctx context.Context, hook string) error {
 	for d, err := range ghapi.List[delivery](ctx, api, hook+"/deliveries", nil) { // the newest first
 		if err != nil {
 			return err
-		} else if d.At.Before(time.Unix(checked, 0).Add(-overlap)) {
+		}
+		if d.At.Before(time.Unix(checked, 0).Add(-overlap)) {
 			break
 		} else if d.Status/100 != 2 && slices.Contains(strings.Fields(events), d.Event) {
 			missed = append(missed, d)

@@ -58,11 +58,12 @@ func splitCommand(text string) (name, arguments string) {
 func (u *ui) runCommand(text string) bool {
 	name, arguments := splitCommand(text)
 	for _, c := range u.builtins() {
-		if !slices.Contains(strings.Fields(c.names), name) {
+		switch {
+		case !slices.Contains(strings.Fields(c.names), name):
 			continue
-		} else if c.needsTask && u.thread.id == "" {
+		case c.needsTask && u.thread.id == "":
 			u.flash = "There is no task yet. Send a message, or open one with /tasks."
-		} else {
+		default:
 			c.run(arguments)
 		}
 		return true

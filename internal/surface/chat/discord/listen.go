@@ -201,7 +201,7 @@ func (l *listener) hear(ctx context.Context, m message, upTo uint64) error {
 	next := cursor{max(l.cursor.After, upTo), l.cursor.Private}
 	if in.Private {
 		others := slices.DeleteFunc(slices.Clone(next.Private), func(id string) bool { return id == r.ID })
-		next.Private = append(others[max(0, len(others)+1-maxPrivate):], r.ID)
+		next.Private = slices.Concat(others[max(0, len(others)+1-maxPrivate):], []string{r.ID})
 	}
 	encoded, _ := json.Marshal(next) // it is plain data
 	in.Cursor = string(encoded)

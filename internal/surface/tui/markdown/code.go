@@ -52,9 +52,10 @@ func token(code, comment string, spaced bool) (paint.Style, int) {
 		return paint.Dim, len(code)
 	}
 	for i := 1; i < len(code) && strings.IndexByte("\"'`", code[0]) >= 0; i++ {
-		if code[i] == '\\' {
+		switch code[i] {
+		case '\\':
 			i++
-		} else if code[i] == code[0] {
+		case code[0]:
 			return paint.Green, i + 1
 		}
 	}

@@ -45,7 +45,7 @@ func Fit(cells []Cell, width int) int {
 		if c.Text == "\n" {
 			return i + 1
 		}
-		if worded && (c.Width > 1 || cells[i-1].Width > 1 || cells[i-1].Text == " ") && !strings.Contains("，。、：；！？）」』》", c.Text) {
+		if worded && (c.Width > 1 || cells[i-1].Width > 1 || cells[i-1].Text == " ") && !strings.ContainsAny(c.Text, "，。、：；！？）」』》") {
 			best = i
 		}
 		if used += c.Width; used > width && c.Text == " " {

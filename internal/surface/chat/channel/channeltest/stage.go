@@ -67,8 +67,9 @@ type Fault int
 const (
 	// Limited is turned away for the rate, with a second to wait.
 	Limited Fault = iota + 1
-	// Unanswered is posted, and Dropped is not. Then the connection breaks.
+	// Unanswered is posted, and then the connection breaks.
 	Unanswered
+	// Dropped is not posted, and the connection breaks.
 	Dropped
 	// HeldAfter is posted, and HeldBefore is not. Then nothing happens until the client has gone.
 	HeldAfter

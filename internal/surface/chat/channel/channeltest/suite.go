@@ -191,11 +191,12 @@ func hearsGroup(x *trial) {
 	x.service.Say(Saying{From: "bob", Group: true, Thread: place.Thread, Text: "two"})
 	x.service.Say(Saying{From: "ada", Group: true, Mention: true, Text: "three"})
 	one, two, three := x.next(), x.next(), x.next()
-	if one.Text != "😀 one" || one.Place != place || place.Thread == "" || one.Private || !one.Addressed {
+	switch {
+	case one.Text != "😀 one" || one.Place != place || place.Thread == "" || one.Private || !one.Addressed:
 		x.Errorf("the mention is %+v", one)
-	} else if two.Text != "two" || two.Place != place || two.Private || two.Addressed || two.From.ID == one.From.ID || two.ID == one.ID {
+	case two.Text != "two" || two.Place != place || two.Private || two.Addressed || two.From.ID == one.From.ID || two.ID == one.ID:
 		x.Errorf("the reply is %+v", two)
-	} else if three.Room != place.Room || three.Thread == place.Thread || three.From.ID != one.From.ID {
+	case three.Room != place.Room || three.Thread == place.Thread || three.From.ID != one.From.ID:
 		x.Errorf("the other thread's is %+v", three)
 	}
 }

@@ -20,10 +20,14 @@ import (
 const (
 	token = "MTAw.local.only"
 	guild = "200"
-	// BotID is the bot's account, and Role the role that comes with it.
-	BotID, Role = "100", "150"
-	// Group is a text channel. The bot may not read Closed.
-	Group, Closed = "300", "301"
+	// BotID is the bot's account.
+	BotID = "100"
+	// Role is the one that comes with it.
+	Role = "150"
+	// Group is a text channel.
+	Group = "300"
+	// Closed is one that the bot may not read.
+	Closed = "301"
 )
 
 // Object is one of the API's.

@@ -97,7 +97,7 @@ func inline(p *channeltest.Post, line string) string {
 			p.Styled = append(p.Styled, shown)
 		} else if found, code := codeSpan(line); found != "" {
 			whole, shown, p.Styled = found, code, append(p.Styled, code)
-		} else if strings.Contains("\\`*_~<[!:$", whole) {
+		} else if len(whole) == 1 && strings.ContainsAny(whole, "\\`*_~<[!:$") {
 			p.Effects = append(p.Effects, "mark "+whole)
 		}
 		text.WriteString(shown)

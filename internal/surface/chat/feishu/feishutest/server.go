@@ -22,8 +22,10 @@ import (
 const (
 	appID, secret = "cli_a1b2c3", "localOnlySecret"
 	service       = 33554678
-	// BotID is the bot's account, and Group a room that all are in.
-	BotID, Group = "ou_belay", "oc_group"
+	// BotID is the bot's account.
+	BotID = "ou_belay"
+	// Group is a room that all are in.
+	Group = "oc_group"
 )
 
 // Object is one of the API's.

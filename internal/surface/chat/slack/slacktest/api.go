@@ -240,11 +240,12 @@ func read(get func(string) string) (p channeltest.Post, problem string) {
 				line := ""
 				for _, leaf := range e.Elements {
 					text, _ := leaf.Text.(string)
-					if leaf.Type != "text" {
+					switch {
+					case leaf.Type != "text":
 						p.Effects = append(p.Effects, leaf.Type)
-					} else if text == "" {
+					case text == "":
 						return p, "a text is empty"
-					} else if leaf.Style["bold"] || leaf.Style["code"] || e.Type == "rich_text_preformatted" {
+					case leaf.Style["bold"] || leaf.Style["code"] || e.Type == "rich_text_preformatted":
 						p.Styled = append(p.Styled, text)
 					}
 					line += text

@@ -24,7 +24,8 @@ import (
 const (
 	token = "7001:AAH-local_only"
 	// Bot is the bot's name, and BotID its number.
-	Bot   = "belay_bot"
+	Bot = "belay_bot"
+	// BotID is its account.
 	BotID = 7001
 	// Group is a supergroup with topics.
 	Group = -1001234567890
