@@ -25,6 +25,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"sync"
 
@@ -46,6 +47,9 @@ import (
 // Docker names the sandbox that runs in a container.
 const Docker = "docker"
 
+// Kubernetes names the one that runs in a pod, which only belay-cluster has.
+const Kubernetes = "kubernetes"
+
 type (
 	// Site is where an installation keeps its databases and its locks.
 	Site = store.Site
@@ -53,6 +57,8 @@ type (
 	Bucket = blob.Bucket
 	// Depot shares folders between its machines.
 	Depot = depot.Depot
+	// Sandbox is a kind of place for commands to run in.
+	Sandbox = sandbox.Backend
 )
 
 // Options say how a Local is set up. The zero value is what the command line uses.
@@ -65,7 +71,7 @@ type Options struct {
 	// Configure may change the settings once they are read.
 	Configure func(*Settings)
 	// Pool is how many unused containers a long-running program keeps ready,
-	// so that tasks and checks in the docker sandbox start at once.
+	// so that tasks and checks in the docker or kubernetes sandbox start at once.
 	Pool int
 	// Tools are added to those of every task.
 	Tools []Tool
@@ -81,6 +87,8 @@ type Options struct {
 	Depot *Depot
 	// Fleet, if set, runs the tasks that a server would.
 	Fleet Fleet
+	// Sandboxes adds kinds by name. Closing them is up to the caller.
+	Sandboxes map[string]Sandbox
 	// Tenant, if set, fences the home in, and takes the place of Environ.
 	Tenant *Tenant
 	// Meter, if set, is told what each request to a model has used, by the id of its tree's root. The task waits for it.
@@ -146,13 +154,14 @@ func Open(ctx context.Context, opts Options) (*Local, error) {
 		return nil, engine.Explain(err)
 	}
 	j.Bucket = cmp.Or(opts.Bucket, j.Bucket)
-	containers := docker.New(docker.Options{Data: home.Data, Environ: opts.Environ, Pool: opts.Pool, Notice: opts.Notice})
-	if opts.Pool > 0 && settings.Sandbox == Docker {
-		containers.Warm(sandbox.Spec{Image: settings.Image, Runtime: settings.Runtime, Limits: guest.Limits(engine.Limits(settings.Limits))})
-	}
+	containers := docker.New(docker.Options{Data: home.Data, Environ: opts.Environ, Notice: opts.Notice})
 	e := &engine.Engine{
 		Journal: j, Depot: opts.Depot, Home: home, Environ: opts.Environ, Notice: opts.Notice, Tools: tools, Meter: opts.Meter,
 		Backends: map[string]sandbox.Backend{"native": native.Backend{}, Docker: containers, Unsandboxed: none.Backend{}},
+	}
+	maps.Copy(e.Backends, opts.Sandboxes)
+	if pool, ok := e.Backends[settings.Sandbox].(sandbox.Pooled); ok && opts.Pool > 0 {
+		pool.Warm(sandbox.Spec{Image: settings.Image, Runtime: settings.Runtime, Limits: guest.Limits(engine.Limits(settings.Limits))}, opts.Pool)
 	}
 	for name, backend := range e.Backends {
 		if opts.Started != nil {

@@ -20,7 +20,7 @@ func forBrowser(own sandbox.Spec) sandbox.Spec {
 	dir := filepath.Join(filepath.Dir(own.Dir), "browser")
 	programs := slices.DeleteFunc(own.SearchPath(), func(dir string) bool { return own.Project != "" && tree.Within(dir, own.Project) })
 	return sandbox.Spec{
-		Dir: filepath.Join(dir, filepath.Base(own.Dir)), Project: filepath.Join(dir, "empty"), WorkDir: ".",
+		Dir: filepath.Join(dir, filepath.Base(own.Dir)), Epoch: own.Epoch, Project: filepath.Join(dir, "empty"), WorkDir: ".",
 		Uploads: filepath.Join(dir, "empty"), Outputs: filepath.Join(dir, "outputs"),
 		Private: append(slices.Clone(own.Private), own.Project), Mounts: slices.DeleteFunc(slices.Clone(own.Mounts), func(dir string) bool {
 			return tree.Within(dir, own.Project) || tree.Within(own.Project, dir)

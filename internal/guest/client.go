@@ -29,7 +29,7 @@ type Client struct {
 
 // NewClient talks to the guest at the other end of conn.
 func NewClient(conn io.ReadWriteCloser) (*Client, error) {
-	mux, err := yamux.Client(conn, muxConfig())
+	mux, err := yamux.Client(conn, muxConfig(conn))
 	return &Client{mux: mux}, err
 }
 

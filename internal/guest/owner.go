@@ -84,6 +84,17 @@ func (s *Server) Unclaimed() bool {
 	return owner == nil
 }
 
+// Outlast returns when the guest is Over, or when its first connection ends and nobody has claimed it.
+func (s *Server) Outlast(hungUp <-chan struct{}) {
+	select {
+	case <-s.Over():
+	case <-hungUp:
+		if !s.Unclaimed() {
+			<-s.Over()
+		}
+	}
+}
+
 // results runs each keyed request once, however often and by whom it is sent.
 type results struct {
 	mu     sync.Mutex

@@ -124,7 +124,7 @@ func (s *Server) Serve(listener net.Listener) error {
 
 // ServeConn begins to answer a connection. The channel is closed when that has ended.
 func (s *Server) ServeConn(conn io.ReadWriteCloser) <-chan struct{} {
-	mux, _ := yamux.Server(conn, muxConfig()) // only a wrong configuration fails
+	mux, _ := yamux.Server(conn, muxConfig(conn)) // only a wrong configuration fails
 	connected, hangUp := context.WithCancel(context.Background())
 	go func() {
 		defer hangUp()

@@ -24,10 +24,13 @@ const (
 	maxFrame = 64 << 20
 )
 
-func muxConfig() *yamux.Config {
+func muxConfig(conn io.ReadWriteCloser) *yamux.Config {
 	c := yamux.DefaultConfig()
 	c.EnableKeepAlive = false // a laptop that slept would look dead
 	c.LogOutput = io.Discard
+	if _, ok := conn.(interface{ OutlastsOutages() }); ok { // it ends by itself when one is too long
+		c.StreamOpenTimeout = 0
+	}
 	return c
 }
 

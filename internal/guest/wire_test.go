@@ -33,7 +33,7 @@ func connectTo(t *testing.T, guest func(net.Conn)) *Client {
 // answering is a guest that gives one answer to every request.
 func answering(answer string) func(net.Conn) {
 	return func(conn net.Conn) {
-		mux, err := yamux.Server(conn, muxConfig())
+		mux, err := yamux.Server(conn, muxConfig(conn))
 		for err == nil {
 			var stream net.Conn
 			if stream, err = mux.Accept(); err == nil {

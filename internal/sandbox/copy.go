@@ -2,18 +2,25 @@ package sandbox
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/belay/belay/internal/guest"
 )
 
 // Large is the guest.Weight from which on a copy is worth using again: some 2,000 small files.
 const Large = 64 << 20
+
+// Digest makes a short name of some paths or other texts.
+func Digest(parts ...string) string {
+	return fmt.Sprintf("%.10x", sha256.Sum256([]byte(strings.Join(parts, "\x00"))))
+}
 
 // SendProject brings a guest's copy of the project up to date, for a back end
 // that has no overlay. gitDir is where its commands find the task's git directory.

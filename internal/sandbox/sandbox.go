@@ -45,6 +45,12 @@ func Roams(b Backend) bool {
 	return ok && r.Roams()
 }
 
+// Pooled is a back end that can start sandboxes before they are asked for.
+type Pooled interface {
+	// Warm begins to keep so many like this one ready. If it cannot, the first Start says why.
+	Warm(spec Spec, count int)
+}
+
 // Box is a running sandbox.
 type Box interface {
 	Guest() *guest.Client
@@ -94,7 +100,7 @@ type Spec struct {
 	// Mounts lists more folders to show, read-only.
 	Mounts  []string
 	Volumes []Volume
-	// Image and Runtime are for containers. Each has a default.
+	// Image and Runtime are for containers. In Kubernetes, the second is a runtime class.
 	Image, Runtime string
 	// Environ is the user's environment. Only what locates toolchains gets in.
 	Environ []string

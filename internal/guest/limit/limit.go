@@ -105,6 +105,8 @@ type Plan struct {
 	// Shared says that the guest is in one cgroup with its commands, which a
 	// container's engine has made. Quota says that this holds CPUs too.
 	Shared, Quota bool
+	// Uncounted says that this cgroup has no limit on processes.
+	Uncounted bool
 }
 
 // Site is what a back end tells the watchdog of its sandbox.

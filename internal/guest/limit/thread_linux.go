@@ -49,7 +49,7 @@ func (t *Thread) join() {
 		t.held[name] = put(file, "0") == nil
 	}
 	if t.plan.Shared {
-		t.held[Memory], t.held[Pids], t.held[CPUs] = true, true, t.plan.Quota
+		t.held[Memory], t.held[Pids], t.held[CPUs] = true, !t.plan.Uncounted, t.plan.Quota
 	}
 	if t.held[Memory] {
 		t.events, _ = os.Open(t.plan.Events)

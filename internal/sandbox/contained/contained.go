@@ -2,15 +2,14 @@
 //
 // It starts as root, only to open what commands must not reach, and then
 // becomes the user that they run as. The host gets to its socket through a
-// second process, a bridge, which stays root.
+// second process, a bridge, which stays root. A pod, where nothing is root,
+// gets there in a way of its own, and shares all from the Greeting on.
 package contained
 
 import (
 	"bufio"
 	"encoding/json"
 	"io"
-
-	"github.com/belay/belay/internal/guest"
 )
 
 // The places in a container. Only root can enter Private.
@@ -24,6 +23,9 @@ const (
 	// Files is where commands find the first, and Shown the second, read-only.
 	Files = "/mnt/user-data"
 	Shown = "/mnt/belay"
+
+	// SkillsName is the folder of Shown that sandbox.Skills leads to.
+	SkillsName = "skills"
 
 	// TemplateMark is a folder in Store that comes with a template, and goes if that is lost.
 	TemplateMark = "files/.template"
@@ -50,12 +52,12 @@ type Greeting struct {
 }
 
 // Say sends one message of the greeting.
-func Say[T Greeting | guest.Config | string](w io.Writer, message T) error {
+func Say(w io.Writer, message any) error {
 	return json.NewEncoder(w).Encode(message)
 }
 
 // Hear reads one. The two sides take turns, so nothing follows it.
-func Hear[T Greeting | guest.Config | string](r io.Reader) (message T, err error) {
+func Hear[T any](r io.Reader) (message T, err error) {
 	line, err := bufio.NewReader(io.LimitReader(r, 16<<20)).ReadBytes('\n')
 	if err == nil {
 		err = json.Unmarshal(line, &message)

@@ -37,7 +37,7 @@ func init() {
 	if len(os.Args) != 2 || os.Args[0] != Program {
 		return
 	}
-	run := func() error { return bridge(os.Args[1]) }
+	run := func() error { return Bridge(path.Join(Sockets, os.Args[1])) }
 	if os.Args[1] == Serve {
 		run = serve
 	}
@@ -48,14 +48,19 @@ func init() {
 	os.Exit(0)
 }
 
-// bridge joins its standard input and output to a socket, until either ends.
-func bridge(socket string) error {
-	conn, err := net.Dial("unix", path.Join(Sockets, socket))
-	for began := time.Now(); tree.Absent(err) || errors.Is(err, unix.ECONNREFUSED); time.Sleep(time.Millisecond) {
-		if conn, err = net.Dial("unix", path.Join(Sockets, socket)); time.Since(began) > patience {
-			break
+// AwaitSocket connects to one that is about to be opened.
+func AwaitSocket(name string) (*net.UnixConn, error) {
+	for began := time.Now(); ; time.Sleep(time.Millisecond) {
+		conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: name})
+		if !tree.Absent(err) && !errors.Is(err, unix.ECONNREFUSED) || time.Since(began) > patience {
+			return conn, err
 		}
 	}
+}
+
+// Bridge joins its standard input and output to a socket, until either ends.
+func Bridge(socket string) error {
+	conn, err := AwaitSocket(socket)
 	if err != nil {
 		return err
 	}
@@ -83,19 +88,13 @@ func serve() error {
 	if err != nil {
 		return err
 	}
-	server, err := greet(conn, calls, store)
+	server, err := Greet(conn, calls, store, nil)
 	if err != nil {
 		return err
 	}
 	hungUp := server.ServeConn(conn)
 	go func() { _ = server.Serve(listener) }()
-	select {
-	case <-server.Over():
-	case <-hungUp:
-		if !server.Unclaimed() {
-			<-server.Over()
-		}
-	}
+	server.Outlast(hungUp)
 	return nil // and the kernel ends all that is left
 }
 
@@ -123,20 +122,30 @@ func leaveRoot() error {
 	return nil
 }
 
-func greet(conn net.Conn, calls net.Listener, store *os.Root) (*guest.Server, error) {
+func bootOf(store *os.Root) []byte {
 	boot, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
-	boot = strconv.AppendBool(boot, tree.Plain(store, TemplateMark))
+	return strconv.AppendBool(boot, tree.Plain(store, TemplateMark))
+}
+
+// Remains says what the last guest has left in a store.
+func Remains(store *os.Root) Greeting {
 	then, _ := tree.ReadFile(store, bootName, 1<<10)
 	transcript, _ := tree.ReadFile(store, transcriptName, 1<<20)
-	if err := Say(conn, Greeting{transcript, len(then) > 0 && bytes.Equal(then, boot)}); err != nil {
+	return Greeting{transcript, len(then) > 0 && bytes.Equal(then, bootOf(store))}
+}
+
+// Greet asks the host what to serve, and makes a guest of this process. confine, if set,
+// is called on the thread that commands are forked from.
+func Greet(conn io.ReadWriter, calls net.Listener, store *os.Root, confine func() error) (*guest.Server, error) {
+	if err := Say(conn, Remains(store)); err != nil {
 		return nil, err
 	}
 	config, err := Hear[guest.Config](conn)
 	if err != nil {
 		return nil, err
 	}
-	_ = tree.PutText(store, bootName, string(boot)) // without it, recovery goes by the snapshot
-	server, err := enter(config, calls, store)
+	_ = tree.PutText(store, bootName, string(bootOf(store))) // without it, recovery goes by the snapshot
+	server, err := enter(config, calls, store, confine)
 	if err != nil {
 		_ = Say(conn, err.Error())
 		_, _ = io.Copy(io.Discard, conn) // or the bridge could die before it has passed that on
@@ -145,7 +154,7 @@ func greet(conn net.Conn, calls net.Listener, store *os.Root) (*guest.Server, er
 	return server, Say(conn, "")
 }
 
-func enter(config guest.Config, calls net.Listener, store *os.Root) (*guest.Server, error) {
+func enter(config guest.Config, calls net.Listener, store *os.Root, confine func() error) (*guest.Server, error) {
 	var err error
 	for _, dir := range []string{config.Project, config.Home, Files + "/outputs"} {
 		err = errors.Join(err, tree.Reclaim(store, "files/"+path.Base(dir)))
@@ -167,6 +176,11 @@ func enter(config guest.Config, calls net.Listener, store *os.Root) (*guest.Serv
 	}
 	reserveThreads()
 	thread := limit.NewThread(config.Limits)
+	if confine != nil {
+		if err := thread.Do(confine); err != nil {
+			return nil, err
+		}
+	}
 	spawner := first.NewSpawner(thread)
 	spawner.TakeOffice()
 	return guest.NewServer(config, guest.Platform{

@@ -126,19 +126,6 @@ func (a *api) checkRuntime(ctx context.Context, container, wanted string) error 
 	return fmt.Errorf("the container engine ignores the runtime %q; make that its default (for Podman, in containers.conf) and remove the `runtime` setting", wanted)
 }
 
-// serve tells the guest what to serve.
-func (g *greeted) serve(config guest.Config) (*guest.Client, error) {
-	failure, err := "", contained.Say(g.conn, config)
-	if err == nil {
-		failure, err = contained.Hear[string](g.conn)
-	}
-	if err == nil && failure == "" {
-		return guest.NewClient(g.conn)
-	}
-	_ = g.conn.Close()
-	return nil, cmp.Or(err, errors.New(failure))
-}
-
 func (a *api) lastWords(ctx context.Context, container string) string {
 	log, err := a.open(ctx, "GET /containers/"+container+"/logs?stderr=1&tail=5", nil)
 	if err != nil {

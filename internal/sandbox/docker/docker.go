@@ -11,9 +11,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"os"
-	"path"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
@@ -32,8 +30,6 @@ type Options struct {
 	Data string
 	// Environ is the user's, and says where the engine is.
 	Environ []string
-	// Pool is how many unused containers to keep running.
-	Pool int
 	// Notice, if set, is told why a start will take long.
 	Notice func(string)
 }
@@ -66,7 +62,6 @@ func New(o Options) *Backend {
 	if b.notice == nil {
 		b.notice = func(string) {}
 	}
-	b.pool.size = o.Pool
 	b.pool.ctx, b.pool.cancel = context.WithCancel(context.Background())
 	return b
 }
@@ -81,15 +76,8 @@ func (b *Backend) Close() {
 	b.api.transport.CloseIdleConnections()
 }
 
-const home = contained.Files + "/home"
-
 // Paths implements sandbox.Backend.
-func (*Backend) Paths(sandbox.Spec) sandbox.Paths {
-	return sandbox.Paths{
-		Project: contained.Files + "/workspace", Uploads: contained.Files + "/uploads", Outputs: contained.Files + "/outputs",
-		Skills: sandbox.Skills, Bundle: contained.Shown + "/certificates", Mounts: contained.Shown + "/mounts", Image: true,
-	}
-}
+func (*Backend) Paths(sandbox.Spec) sandbox.Paths { return contained.Paths() }
 
 // Start implements sandbox.Backend.
 func (b *Backend) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Box, error) {
@@ -136,26 +124,17 @@ func (b *Backend) startAs(ctx context.Context, name string, spec sandbox.Spec, s
 }
 
 func (b *Backend) occupy(ctx context.Context, spec sandbox.Spec, s shape, g *greeted) (*box, error) {
-	project := b.Paths(spec).Project
-	config := guest.Config{
-		Project: project, Dir: path.Join(project, spec.WorkDir), Home: home, Spool: "/tmp/belay", Copy: projectFolder,
-		// Images point these at folders that are read-only here.
-		Env:   spec.ImageEnv("docker", home, "GOPATH="+home+"/go", "CARGO_HOME="+home+"/.cargo"),
-		Ports: spec.Ports, Links: spec.Links(), Clan: guest.Clan(rand.Uint32()),
-		Limits: limit.Plan{Limits: s.limits, Cgroup: "of the container", Shared: true, Quota: s.quota},
-	}
 	defer context.AfterFunc(ctx, func() { _ = g.conn.Close() })()
-	box := &box{backend: b, spec: spec, id: g.id}
+	var client *guest.Client
 	err := cmp.Or(b.records.claim(spec, g.name), os.WriteFile(filepath.Join(spec.Dir, containerFile), []byte(g.id), 0o600))
 	if err == nil {
-		box.client, err = g.serve(config)
+		client, err = contained.Begin(g.conn, "docker", spec, limit.Plan{Limits: s.limits, Quota: s.quota})
 	}
 	if err != nil {
 		_ = g.conn.Close()
 		return nil, errors.Join(cmp.Or(ctx.Err(), err), b.Evict(ctx, spec))
 	}
-	box.send = sync.OnceValue(func() error { return box.sendAll(g.Intact) })
-	return box, nil
+	return &box{contained.Started(spec, client, g.Intact), b, spec, g.id}, nil
 }
 
 // Dial implements sandbox.Backend.
@@ -180,9 +159,7 @@ func (b *Backend) dial(container string) (*guest.Client, error) {
 // Attach implements sandbox.Backend.
 func (b *Backend) Attach(spec sandbox.Spec) (sandbox.Box, error) {
 	client, err := b.Dial(spec)
-	box := &box{backend: b, spec: spec, id: containerOf(spec), client: client}
-	box.send = sync.OnceValue(box.sendUploads)
-	return box, err
+	return &box{contained.Attached(spec, client), b, spec, containerOf(spec)}, err
 }
 
 // Evict implements sandbox.Backend. A guest whose engine is out of reach is

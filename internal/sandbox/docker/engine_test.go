@@ -23,7 +23,7 @@ func TestMain(m *testing.M) {
 	if os.Getenv("BELAY_TEST_ENGINE") == "" && filepath.Base(os.Args[0]) != "belay-probe" {
 		panic("run these tests with `make test-docker`")
 	}
-	shared = open(os.Getenv("BELAY_TEST_DATA"), 0)
+	shared = open(os.Getenv("BELAY_TEST_DATA"))
 	sandboxtest.Main(shared)
 	data, err := os.MkdirTemp("", "belay-docker-")
 	if err != nil {
@@ -31,13 +31,13 @@ func TestMain(m *testing.M) {
 	}
 	defer func() { _ = os.RemoveAll(data) }()
 	_ = os.Setenv("BELAY_TEST_DATA", data)
-	shared = open(data, 0)
+	shared = open(data)
 	defer shared.Close()
 	m.Run()
 }
 
-func open(data string, pool int) tested {
-	return tested{New(Options{Data: data, Pool: pool, Environ: []string{"DOCKER_HOST=" + os.Getenv("BELAY_TEST_ENGINE")}})}
+func open(data string) tested {
+	return tested{New(Options{Data: data, Environ: []string{"DOCKER_HOST=" + os.Getenv("BELAY_TEST_ENGINE")}})}
 }
 
 func withImage(spec sandbox.Spec) sandbox.Spec {

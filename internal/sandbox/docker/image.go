@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/sha256"
 	_ "embed" // for the Dockerfile
 	"encoding/json"
 	"errors"
@@ -31,16 +30,12 @@ const (
 
 type image struct{ ID, Os, Architecture string }
 
-func digest(parts ...string) string {
-	return fmt.Sprintf("%.10x", sha256.Sum256([]byte(strings.Join(parts, "\x00"))))
-}
-
 func (a *api) inspect(ctx context.Context, name string) (i image, err error) {
 	err = a.call(ctx, "GET /images/"+(&url.URL{Path: name}).EscapedPath()+"/json", nil, &i)
 	return i, err
 }
 
-func (b *Backend) defaultImage() string { return defaultImages + ":" + digest(b.dockerfile) }
+func (b *Backend) defaultImage() string { return defaultImages + ":" + sandbox.Digest(b.dockerfile) }
 
 // base finds the named image or, for "", the default one, which it builds at first.
 func (b *Backend) base(ctx context.Context, name string) (image, error) {
@@ -110,7 +105,7 @@ func (b *Backend) image(ctx context.Context, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	tag := digest(base.ID, stamp)
+	tag := sandbox.Digest(base.ID, stamp)
 	name = guestImages + ":" + tag
 	b.inUse[name] = true
 	if _, err := b.api.inspect(ctx, name); !refused(err, http.StatusNotFound) {
@@ -124,7 +119,7 @@ func (b *Backend) image(ctx context.Context, name string) (string, error) {
 		layer := archive(contained.Program[1:], content,
 			tar.Header{Name: contained.Private[1:] + "/", Typeflag: tar.TypeDir, Mode: 0o700},
 			tar.Header{Name: path.Dir(sandbox.Skills)[1:] + "/", Typeflag: tar.TypeDir, Mode: 0o755},
-			tar.Header{Name: sandbox.Skills[1:], Typeflag: tar.TypeSymlink, Mode: 0o777, Linkname: path.Join(contained.Shown, skillsName)})
+			tar.Header{Name: sandbox.Skills[1:], Typeflag: tar.TypeSymlink, Mode: 0o777, Linkname: path.Join(contained.Shown, contained.SkillsName)})
 		if err := b.api.call(ctx, "PUT /containers/"+container+"/archive?path=/", layer, nil); err != nil {
 			return err
 		}

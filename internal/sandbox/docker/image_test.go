@@ -19,7 +19,7 @@ func TestImagesOfLongAgoAreRemoved(t *testing.T) {
 	data := t.TempDir()
 	// A later process, whose Dockerfile is another.
 	later := func() (b tested, images []string) {
-		b = open(data, 0)
+		b = open(data)
 		t.Cleanup(b.Close)
 		b.dockerfile = "FROM belay-test\nENV BUILD=" + newName() + "\n"
 		name, err := b.image(t.Context(), "")

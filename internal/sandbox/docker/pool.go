@@ -31,8 +31,11 @@ func (p *pool) take(s shape) *greeted {
 	return g
 }
 
-// Warm begins to fill the pool for sandboxes like this one. If it cannot, the first Start says why.
-func (b *Backend) Warm(spec sandbox.Spec) {
+// Warm implements sandbox.Pooled.
+func (b *Backend) Warm(spec sandbox.Spec, count int) {
+	b.pool.mu.Lock()
+	b.pool.size = count
+	b.pool.mu.Unlock()
 	b.chores.Go(func() {
 		if s, err := b.shape(b.pool.ctx, spec); err == nil {
 			b.refill(s)

@@ -40,8 +40,8 @@ func (b tested) awaitPool(t testing.TB) string {
 }
 
 func TestThePoolHandsOutEachContainerOnce(t *testing.T) {
-	b := open(t.TempDir(), 1)
-	b.Warm(withImage(sandbox.Spec{}))
+	b := open(t.TempDir())
+	b.Warm(withImage(sandbox.Spec{}), 1)
 	f := sandboxtest.New(t, b)
 	f.Spec.Volumes = nil
 	const marks = "mark ~/mark /tmp/mark /var/tmp/mark /dev/shm/mark"
@@ -70,7 +70,7 @@ func TestThePoolHandsOutEachContainerOnce(t *testing.T) {
 // The real Dockerfile needs the internet, which the engine does not have.
 func TestTheDefaultImageIsBuiltOnce(t *testing.T) {
 	t.Parallel()
-	b, builds := open(t.TempDir(), 0), 0
+	b, builds := open(t.TempDir()), 0
 	defer b.Close()
 	b.notice, b.dockerfile = func(string) { builds++ }, "FROM belay-test\nRUN echo broken; false\n"
 	if _, err := b.image(t.Context(), ""); err == nil || !strings.Contains(err.Error(), "broken") || !strings.Contains(err.Error(), "--image") {
@@ -124,9 +124,9 @@ func emptySpec(t testing.TB) sandbox.Spec {
 // BenchmarkAgainstTheDockerCommand reports medians. Each start includes a first
 // command, and a step is a command with its snapshot of the project and the outputs.
 func BenchmarkAgainstTheDockerCommand(b *testing.B) {
-	pooled, ctx, times := open(b.TempDir(), 1), b.Context(), map[string][]time.Duration{}
+	pooled, ctx, times := open(b.TempDir()), b.Context(), map[string][]time.Duration{}
 	defer pooled.Close()
-	pooled.Warm(withImage(sandbox.Spec{}))
+	pooled.Warm(withImage(sandbox.Spec{}), 1)
 	timed := func(name string, do func()) {
 		pooled.awaitPool(b) // so that nothing else is going on
 		time.Sleep(20 * time.Millisecond)

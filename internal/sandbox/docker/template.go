@@ -40,7 +40,7 @@ const (
 func (r records) templates() string { return filepath.Join(r.dir, "templates") }
 
 func (r records) templateDir(project string) string {
-	return filepath.Join(r.templates(), digest(project))
+	return filepath.Join(r.templates(), sandbox.Digest(project))
 }
 
 // readTemplate takes a damaged record for none.
@@ -116,9 +116,9 @@ func (b *Backend) makeTemplate(ctx context.Context, spec sandbox.Spec, s shape, 
 	t := template{Project: spec.Project, Name: newName()}
 	box, err := b.startAs(ctx, t.Name, draft, s)
 	if err == nil {
-		defer context.AfterFunc(ctx, func() { _ = box.client.Close() })()
-		err = errors.Join(box.sendTemplate(), box.Stop())
-		t.Cost = box.sent.Load()
+		defer context.AfterFunc(ctx, func() { _ = box.Guest().Close() })()
+		err = errors.Join(box.SendTemplate(), box.Stop())
+		t.Cost = box.Sent.Load()
 	}
 	if err != nil {
 		b.erase(ctx, t.Name)
@@ -158,7 +158,7 @@ func (b *Backend) startOnTemplate(ctx context.Context, spec sandbox.Spec, s shap
 		started, err = b.startAs(ctx, name, spec, s)
 	}
 	if err == nil {
-		started.arrived = func() { amend(func(t *template) { t.Drift += started.sent.Load() }) }
+		started.Arrived = func() { amend(func(t *template) { t.Drift += started.Sent.Load() }) }
 		return started, nil
 	}
 	b.erase(ctx, name)

@@ -14,7 +14,7 @@ import (
 
 // layering takes every project for a large one.
 func layering(t *testing.T) tested {
-	b := open(t.TempDir(), 0)
+	b := open(t.TempDir())
 	b.large = 0
 	t.Cleanup(b.Close)
 	return b

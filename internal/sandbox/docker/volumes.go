@@ -36,7 +36,9 @@ func (m mount) locked() mount {
 }
 
 // volumeName is the engine's name for a named volume.
-func volumeName(v sandbox.Volume) string { return "belay-volume-" + v.Name + "-" + digest(v.Dir) }
+func volumeName(v sandbox.Volume) string {
+	return "belay-volume-" + v.Name + "-" + sandbox.Digest(v.Dir)
+}
 
 // mounts lists what the container of a name has, on a template or on "".
 func (b *Backend) mounts(name, template string, named []sandbox.Volume) []mount {

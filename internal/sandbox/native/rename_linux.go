@@ -10,11 +10,11 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
-	"unsafe"
 
 	"github.com/moby/sys/mountinfo"
 	"golang.org/x/sys/unix"
 
+	"github.com/belay/belay/internal/sandbox/seccomp"
 	"github.com/belay/belay/internal/tree"
 )
 
@@ -23,60 +23,37 @@ import (
 // first, and rebuilds such a folder in the upper layer. Then the call goes on as
 // it was made, so the guest decides nothing about what a command may do.
 
-// notification and verdict are struct seccomp_notif and struct seccomp_notif_resp.
-type notification struct {
-	id         uint64
-	pid, flags uint32
-	number     int32
-	arch       uint32
-	pointer    uint64
-	args       [6]uint64
-}
+// amd64Rename is rename(2), which newer architectures lack.
+const amd64Rename = 82
 
-type verdict struct {
-	id    uint64
-	value int64
-	errno int32
-	flags uint32
-}
-
-func assistRenames(listener int, project string) {
-	ioctl := func(request uintptr, arg unsafe.Pointer) unix.Errno {
-		_, _, errno := unix.Syscall(unix.SYS_IOCTL, uintptr(listener), request, uintptr(arg))
-		return errno
+// renameCalls lists this architecture's calls that rename.
+func renameCalls() []uint32 {
+	if runtime.GOARCH == "amd64" {
+		return []uint32{amd64Rename, 264, unix.SYS_RENAMEAT2}
 	}
-	for {
-		var n notification
-		if errno := ioctl(unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&n)); errno == unix.EINTR || errno == unix.ENOENT && !deserted(listener) {
-			continue
-		} else if errno != 0 {
-			return
-		}
-		if dir, ok := renamedFolder(n); ok && dir != project && tree.Within(dir, project) {
+	return []uint32{38, unix.SYS_RENAMEAT2}
+}
+
+func assistRenames(listener seccomp.Listener, project string) {
+	for call := range listener.Calls {
+		if dir, ok := renamedFolder(call); ok && dir != project && tree.Within(dir, project) {
 			lift(dir)
 		}
-		_ = ioctl(unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&verdict{id: n.id, flags: unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE}))
+		listener.Allow(call)
 	}
-}
-
-// deserted reports whether the last user of the filter has ended.
-func deserted(listener int) bool {
-	fds := []unix.PollFd{{Fd: int32(listener)}}
-	_, _ = unix.Poll(fds, 0) // a failure leaves no event
-	return fds[0].Revents&unix.POLLHUP != 0
 }
 
 // renamedFolder returns the real path of what a call renames, if that is a folder.
-func renamedFolder(n notification) (string, bool) {
-	from, address := int32(n.args[0]), n.args[1]
-	if runtime.GOARCH == "amd64" && n.number == amd64Rename {
-		from, address = unix.AT_FDCWD, n.args[0]
+func renamedFolder(n seccomp.Call) (string, bool) {
+	from, address := int32(n.Args[0]), n.Args[1]
+	if runtime.GOARCH == "amd64" && n.Number == amd64Rename {
+		from, address = unix.AT_FDCWD, n.Args[0]
 	}
 	buf := make([]byte, unix.PathMax)
 	local := unix.Iovec{Base: &buf[0]}
 	local.SetLen(len(buf))
 	// A read that runs into an unmapped page still yields the pages before it.
-	_, _ = unix.ProcessVMReadv(int(n.pid), []unix.Iovec{local}, []unix.RemoteIovec{{Base: uintptr(address), Len: len(buf)}}, 0)
+	_, _ = unix.ProcessVMReadv(int(n.Pid), []unix.Iovec{local}, []unix.RemoteIovec{{Base: uintptr(address), Len: len(buf)}}, 0)
 	raw, _, _ := bytes.Cut(buf, []byte{0})
 	name := strings.TrimRight(string(raw), "/")
 	switch {
@@ -84,9 +61,9 @@ func renamedFolder(n notification) (string, bool) {
 		return "", false
 	case name[0] == '/':
 	case from == unix.AT_FDCWD:
-		name = fmt.Sprintf("/proc/%d/cwd/%s", n.pid, name)
+		name = fmt.Sprintf("/proc/%d/cwd/%s", n.Pid, name)
 	default:
-		name = fmt.Sprintf("/proc/%d/fd/%d/%s", n.pid, from, name)
+		name = fmt.Sprintf("/proc/%d/fd/%d/%s", n.Pid, from, name)
 	}
 	if info, err := os.Lstat(name); err != nil || !info.IsDir() {
 		return "", false

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/belay/belay/internal/sandbox/seccomp"
 )
 
 // rootCaps are what the sandbox's root keeps, so that tar, chown and package
@@ -36,11 +38,11 @@ func confine(project string) error {
 	if err := errors.Join(unix.Capset(&header, &sets[0]), unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)); err != nil {
 		return err
 	}
-	renames, err := loadFilter(true)
+	renames, err := seccomp.Load(renameCalls()...)
 	if err == nil {
 		go assistRenames(renames, project)
 	} else if errors.Is(err, unix.EBUSY) { // an outer sandbox is the one listener that there can be
-		_, err = loadFilter(false)
+		_, err = seccomp.Load()
 	}
 	return err
 }

@@ -1,4 +1,4 @@
-package native
+package seccomp
 
 import (
 	"fmt"
@@ -16,26 +16,11 @@ var absent = []uint32{
 	unix.SYS_IO_URING_SETUP, unix.SYS_IO_URING_ENTER, unix.SYS_IO_URING_REGISTER,
 }
 
-// amd64Rename is rename(2), which newer architectures lack.
-const amd64Rename = 82
-
-// processor returns this architecture's id and its calls that rename.
-func processor() (id uint32, renames []uint32, err error) {
-	switch runtime.GOARCH {
-	case "amd64":
-		return unix.AUDIT_ARCH_X86_64, []uint32{amd64Rename, 264, unix.SYS_RENAMEAT2}, nil
-	case "arm64":
-		return unix.AUDIT_ARCH_AARCH64, []uint32{38, unix.SYS_RENAMEAT2}, nil
-	}
-	return 0, nil, fmt.Errorf("the native sandbox runs on amd64 and arm64, not %s", runtime.GOARCH)
-}
-
-// loadFilter puts a seccomp filter on this thread. With listen set, it returns
-// a descriptor on which each rename waits for assistRenames.
-func loadFilter(listen bool) (int, error) {
-	id, renames, err := processor()
-	if err != nil {
-		return 0, err
+// Load puts the filter on this thread. The calls in heard, if there are any, wait for the Listener.
+func Load(heard ...uint32) (Listener, error) {
+	id, known := map[string]uint32{"amd64": unix.AUDIT_ARCH_X86_64, "arm64": unix.AUDIT_ARCH_AARCH64}[runtime.GOARCH]
+	if !known {
+		return 0, fmt.Errorf("this sandbox runs on amd64 and arm64, not %s", runtime.GOARCH)
 	}
 	var program []unix.SockFilter
 	load := func(offset uint32) { // of struct seccomp_data
@@ -65,9 +50,9 @@ func loadFilter(listen bool) (int, error) {
 	}
 	// SPEC_ALLOW, or older kernels slow every command down with Spectre mitigations.
 	flags := uintptr(unix.SECCOMP_FILTER_FLAG_SPEC_ALLOW)
-	if listen {
+	if len(heard) > 0 {
 		flags |= unix.SECCOMP_FILTER_FLAG_NEW_LISTENER
-		for _, call := range renames {
+		for _, call := range heard {
 			when(unix.BPF_JEQ, call, unix.SECCOMP_RET_USER_NOTIF)
 		}
 	}
@@ -81,5 +66,5 @@ func loadFilter(listen bool) (int, error) {
 	if errno != 0 {
 		return 0, errno
 	}
-	return int(fd), nil
+	return Listener(fd), nil
 }

@@ -1,0 +1,2 @@
+// Package seccomp filters the system calls of a sandbox's commands.
+package seccomp
