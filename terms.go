@@ -76,7 +76,7 @@ type Terms struct {
 	// ContextWindow, in tokens, stands in for the model's.
 	ContextWindow int    `json:"context_window,omitempty"`
 	Sandbox       string `json:"sandbox,omitempty"`
-	// Image is the one that the docker sandbox starts from.
+	// Image is the one that the docker or kubernetes sandbox starts from.
 	Image string `json:"image,omitempty"`
 	// Mode says what becomes of the task's changes, and Effort how hard its model thinks.
 	Mode   Mode   `json:"mode,omitempty" enum:"normal,plan,live"`
@@ -218,7 +218,7 @@ func check(ctx context.Context, e *engine.Engine, terms task.Terms, w Watcher) e
 	} else if err := errors.Join(checkConfines(e, terms.Confines), e.CheckGuards(terms.Allow)); err != nil {
 		return err
 	}
-	if terms.Image != e.Settings.Image && terms.Sandbox != Docker {
+	if terms.Image != e.Settings.Image && terms.Sandbox != Docker && terms.Sandbox != Kubernetes {
 		w.warn("the image %s is not used, as only --sandbox %s takes one", terms.Image, Docker)
 	}
 	for _, name := range terms.Env {

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/belay/belay"
+	"github.com/belay/belay/internal/cluster/kubernetes"
 	"github.com/belay/belay/internal/cluster/postgres"
 	"github.com/belay/belay/internal/cluster/s3"
 	"github.com/belay/belay/internal/cluster/temporal"
@@ -67,6 +68,13 @@ func Join(ctx context.Context, opts *belay.Options) (leave func() error, err err
 			return nil, errors.Join(fmt.Errorf("%w: %w", belay.ErrInvalid, err), leave())
 		}
 		opts.Fleet, closers = fleet, append(closers, fleet.Close)
+	}
+	if os.Getenv(kubernetes.NamespaceVariable) != "" {
+		pods, err := kubernetes.Open(os.Getenv, home.Data, func(text string) { fmt.Fprintln(os.Stderr, text) })
+		if err != nil {
+			return nil, errors.Join(fmt.Errorf("%w: %w", belay.ErrInvalid, err), leave())
+		}
+		opts.Sandboxes, closers = map[string]belay.Sandbox{belay.Kubernetes: pods}, append(closers, pods.Close)
 	}
 	return leave, nil
 }

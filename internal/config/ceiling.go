@@ -25,7 +25,7 @@ func (p Patterns) Admit(text string) bool {
 
 // Ceiling is the administrators' policy: the most that a server's users may have.
 type Ceiling struct {
-	Sandboxes Patterns     `json:"sandboxes,omitzero" doc:"native or docker."`
+	Sandboxes Patterns     `json:"sandboxes,omitzero" doc:"native, docker or kubernetes."`
 	Models    Patterns     `json:"models,omitzero" doc:"PROVIDER/NAME, as in anthropic/*."`
 	Hosts     []string     `json:"hosts,omitzero" doc:"As in rules: example.org, *.example.org or registries."`
 	Skills    Patterns     `json:"skills,omitzero" doc:"SCOPE/NAME, where the scope is built-in, shared, user or project."`
@@ -33,6 +33,9 @@ type Ceiling struct {
 	Only      []string     `json:"only,omitzero" doc:"Limits on actions in a browser or on a desktop, as in domain:example.org or kind:click."`
 	Hooks     CeilingHooks `json:"hooks,omitzero" doc:"The hooks of every user's tasks, which have no others."`
 }
+
+// confining lists the sandboxes that a server's users can have.
+func confining() []string { return []string{"native", "docker", "kubernetes"} }
 
 // CeilingHooks run in the sandbox.
 type CeilingHooks struct {
@@ -67,7 +70,7 @@ func (c Ceiling) Check() error {
 			}
 		}
 	}
-	expect(c.Sandboxes, "native or docker", func(p string) bool { return p == "native" || p == "docker" })
+	expect(c.Sandboxes, "native, docker or kubernetes", func(p string) bool { return slices.Contains(confining(), p) })
 	expect(c.Models, "PROVIDER/NAME", func(p string) bool { return strings.Contains(p, "/") })
 	expect(c.MCP, "a URL or a command line", func(p string) bool { return p != "" })
 	expect(c.Skills, "built-in/NAME, shared/NAME, user/NAME or project/NAME", func(p string) bool {
@@ -97,7 +100,7 @@ func (s Settings) ForTenant(owner Settings, c Ceiling) Settings {
 		Access: Access{Hooks: c.Hooks.Hooks()}, GitHub: Hub{URL: owner.GitHub.URL},
 	}
 	t.Limits = owner.Limits
-	for _, name := range []string{owner.Sandbox, s.Sandbox, "native", "docker"} {
+	for _, name := range append([]string{owner.Sandbox, s.Sandbox}, confining()...) {
 		if t.Sandbox = name; name != "none" && c.Sandboxes.Admit(name) {
 			break
 		}

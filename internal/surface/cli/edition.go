@@ -22,7 +22,7 @@ func Main() int { return MainWith(Edition{Name: "belay", Join: alone}) }
 
 // alone refuses to work on this machine's data when the user means a cluster's.
 func alone(context.Context, *belay.Options) (func() error, error) {
-	for _, name := range []string{"BELAY_DATABASE_URL", "BELAY_TEMPORAL_ADDRESS", "BELAY_BLOB_URL"} {
+	for _, name := range []string{"BELAY_DATABASE_URL", "BELAY_TEMPORAL_ADDRESS", "BELAY_BLOB_URL", "BELAY_KUBERNETES_NAMESPACE"} {
 		if os.Getenv(name) != "" {
 			return nil, fmt.Errorf("%w: %s is set, which only belay-cluster can use; run that, or unset it", belay.ErrInvalid, name)
 		}

@@ -97,7 +97,7 @@ Ctrl-C pauses the running tasks, which go on when it is started again.`,
 	f := cmd.Flags()
 	f.StringVar(&listen, "listen", usualAddress, "listen at `ADDR`")
 	f.StringVar(&opts.URL, "url", "", "the `URL` that users reach it at, if that has another name, as behind a proxy")
-	f.IntVar(&opts.Belay.Pool, "pool", 2, "keep `N` containers ready, if the sandbox is docker")
+	f.IntVar(&opts.Belay.Pool, "pool", 2, "keep `N` containers ready, if the sandbox is docker or kubernetes")
 	f.Float64Var(&opts.Rate, "rate", server.DefaultRate, "let each user make `N` requests a second")
 	f.TextVar(&level, "log-level", slog.LevelInfo, "log from this `LEVEL` up: debug, info, warn or error")
 	f.BoolVar(&openAPI, "openapi", false, "print the API's OpenAPI document, and serve nothing")

@@ -143,7 +143,7 @@ func (s *Server) homeOf(ctx context.Context, u account.User) (*Home, error) {
 		Folders: s.team.settings.Folders, Internal: s.team.settings.Internal,
 		Afford: func(ctx context.Context, priced bool) error { return s.afford(ctx, u.ID, priced) },
 	}
-	return s.home(context.WithoutCancel(ctx), u.ID, belay.Options{Home: s.team.folderOf(u.ID), Site: s.opts.Belay.Site, Bucket: s.opts.Belay.Bucket, Depot: s.opts.Belay.Depot, Tenant: tenant, Meter: s.meter(u.ID)}, func() int {
+	return s.home(context.WithoutCancel(ctx), u.ID, belay.Options{Home: s.team.folderOf(u.ID), Site: s.opts.Belay.Site, Bucket: s.opts.Belay.Bucket, Depot: s.opts.Belay.Depot, Sandboxes: s.opts.Belay.Sandboxes, Tenant: tenant, Meter: s.meter(u.ID)}, func() int {
 		m, err := s.member(context.Background(), u.ID)
 		if err != nil {
 			return 1

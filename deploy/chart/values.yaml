@@ -1,0 +1,2 @@
+serviceAccountAnnotations: {}
+sandbox: {quota: {pods: 200}}
