@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -107,7 +108,15 @@ func (d *driver) pageEvent(t *tab, m message) {
 			d.committed(t)
 		})
 	case "Page.windowOpen":
-		d.expect(t, popup, 2*time.Second, "")
+		on(m, func(e struct {
+			URL         string
+			UserGesture bool
+		}) {
+			if e.UserGesture { // or it is blocked
+				d.cause.popupLoads = strings.HasPrefix(e.URL, "http")
+				d.expect(t, popup, d.patience.request, "")
+			}
+		})
 
 	case "Page.javascriptDialogOpening":
 		on(m, func(e dialog) { d.dialogOpens(t, m.SessionID, e) })

@@ -17,10 +17,11 @@ type cause struct {
 	// pending has the loading frames, requests and downloads by their ids.
 	pending map[string]pending
 	// since is when the action began, or last brought a new document. Requests get their time from then.
-	since       time.Time
-	chooser     *chooser
-	downloading bool
-	responses   []toolResponse
+	since   time.Time
+	chooser *chooser
+	// downloading is set once a download has begun, and popupLoads if a popup will not stay blank.
+	downloading, popupLoads bool
+	responses               []toolResponse
 }
 
 type pending struct {

@@ -49,7 +49,9 @@ func (d *driver) opened(t *tab) {
 		d.news.note("The page has opened tab %d, which is now the current one.", t.Number)
 		clear(d.cause.pending)
 		d.front(t)
-		d.expect(t, t.ID, time.Second, "") // it may stay blank
+		if d.expect(t, t.ID, time.Second, ""); d.cause.popupLoads {
+			d.expect(t, t.ID, d.patience.request, "")
+		}
 	}
 }
 

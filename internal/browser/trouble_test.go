@@ -84,10 +84,8 @@ func TestPagesThatFailHangOrSpin(t *testing.T) {
 	r.impatient(func(p *patience) { p.load, p.answer = 2*time.Second, 2*time.Second }, func() {
 		r.visit(`<script>setInterval(() => { for (;;); }); for (;;);</script>`)
 		r.has("script was stopped")
-		r.serve("/", "Well again")
-		r.do("open", "url", "localhost")
 	})
-	r.do("wait", "text", "Well again", "seconds", 60)
+	r.impatient(func(p *patience) { p.answer = 4 * time.Second }, func() { r.visit("Well again") })
 	r.has("Well again")
 
 	r.serve("/stuck", `<script>onload = () => setTimeout(() => { navigator.sendBeacon("/spinning"); for (;;); })</script>`)
