@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/tree"
 )
 
@@ -23,17 +24,21 @@ const (
 type Folder struct {
 	FS         fs.FS
 	Dir, Shown string
+	// Project is the root of the one that it lies in, if any.
+	Project string
 }
 
 // Places lists the folders of a name: under the user's home, beside Belay's
 // settings and, unless that is nil, in a project. The later ones count more.
-func Places(name, home, settings string, project *os.Root) []Folder {
+func Places(name, home, settings string, root *os.Root) []Folder {
 	folders := []Folder{
-		{os.DirFS(home), ".claude/" + name, "~/.claude/" + name},
-		{os.DirFS(settings), name, filepath.Join(settings, name)},
+		{FS: os.DirFS(home), Dir: ".claude/" + name, Shown: "~/.claude/" + name},
+		{FS: os.DirFS(settings), Dir: name, Shown: filepath.Join(settings, name)},
 	}
-	if project != nil {
-		folders = append(folders, Folder{project.FS(), ".claude/" + name, ".claude/" + name}, Folder{project.FS(), ".belay/" + name, ".belay/" + name})
+	for _, dir := range []string{".claude/" + name, ".belay/" + name} {
+		if root != nil {
+			folders = append(folders, Folder{FS: root.FS(), Dir: dir, Shown: dir, Project: root.Name()})
+		}
 	}
 	return folders
 }
@@ -54,7 +59,7 @@ func Walk(folders []Folder, kind string, visit func(name string, data []byte) er
 				files++
 				var data []byte
 				if err == nil {
-					data, err = read(folder.FS, name)
+					data, err = folder.read(name)
 				}
 				if err == nil {
 					err = visit(strings.TrimPrefix(strings.TrimSuffix(within, path.Ext(within)), "/"), data)
@@ -74,13 +79,18 @@ func isMarkdown(entry fs.DirEntry) bool {
 	return !entry.IsDir() && path.Ext(name) == ".md" && name != "readme.md" && name[0] != '.'
 }
 
-func read(folder fs.FS, name string) ([]byte, error) {
-	if info, err := fs.Stat(folder, name); err != nil {
+func (folder Folder) read(name string) (_ []byte, err error) {
+	if folder.Project != "" {
+		if name, err = project.Visible(folder.Project, name); err != nil {
+			return nil, err
+		}
+	}
+	if info, err := fs.Stat(folder.FS, name); err != nil {
 		return nil, err
 	} else if !info.Mode().IsRegular() || info.Size() > maxFileSize {
 		return nil, fmt.Errorf("it has to be a plain file of at most %d KiB", maxFileSize>>10)
 	}
-	f, err := folder.Open(name)
+	f, err := folder.FS.Open(name)
 	if err != nil {
 		return nil, err
 	}

@@ -37,19 +37,32 @@ func (p *Project) Rules(dir string) string {
 	return ""
 }
 
-// readVisible reads a file for the model. A symlink may lead elsewhere in the
-// project, but not to what a task is kept from.
+// readVisible reads a file for the model.
 func (p *Project) readVisible(name string, limit int64) ([]byte, error) {
 	if _, err := p.Root.Lstat(name); err != nil {
 		return nil, err
 	}
-	resolved, err := filepath.EvalSymlinks(filepath.Join(p.Path, name))
+	rel, err := Visible(p.Path, name)
 	if err != nil {
 		return nil, err
 	}
-	rel, err := filepath.Rel(p.Path, resolved)
-	if rel = filepath.ToSlash(rel); err != nil || !tree.Deliverable(rel) || isEnv(path.Base(rel)) {
-		return nil, fmt.Errorf("%s leads out of the project's files", name)
-	}
 	return tree.ReadFile(p.Root, rel, limit)
+}
+
+// Visible resolves the name of a file that the model is to read. A symlink may lead
+// elsewhere in the project, but not to what a task is kept from.
+func Visible(root, name string) (string, error) {
+	root, err := filepath.EvalSymlinks(root)
+	if err != nil {
+		return "", err
+	}
+	resolved, err := filepath.EvalSymlinks(filepath.Join(root, name))
+	if err != nil {
+		return "", err
+	}
+	rel, err := filepath.Rel(root, resolved)
+	if rel = filepath.ToSlash(rel); err != nil || !tree.Deliverable(rel) || isEnv(path.Base(rel)) {
+		return "", fmt.Errorf("%s leads out of the project's files", name)
+	}
+	return rel, nil
 }
