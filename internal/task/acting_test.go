@@ -69,3 +69,25 @@ func TestOldPicturesGoThoughTheWindowHasRoom(t *testing.T) {
 		t.Errorf("%d compactions", compactions)
 	}
 }
+
+func TestAttachedPicturesCountToo(t *testing.T) {
+	s, eight := &State{}, make([]Image, 8)
+	foldAll(s, Created{}, Routed{Route: Route{Choice: Named, Window: 10_000_000}}, Replied{})
+	for turn := range 30 {
+		foldAll(s, Uploaded{Images: eight}, Said{Text: "look"}, Delivered{})
+		if c, ok := Next(s, time.Time{}).(Compact); ok {
+			foldAll(s, Compacted{Keep: c.Keep, Bare: true})
+		} else if turn == 2 { // one that is due to something else
+			foldAll(s, Compacted{Keep: 2, Bare: true})
+		}
+		pictures := 0
+		for _, m := range s.Messages {
+			pictures += len(m.Images)
+		}
+		_, asks := Next(s, time.Time{}).(CallModel)
+		if !asks || pictures > mostPictures+8 || turn == 2 && pictures != 24 || len(s.Messages[len(s.Messages)-1].Images) != 8 {
+			t.Fatalf("turn %d: %d pictures", turn, pictures)
+		}
+		foldAll(s, Replied{})
+	}
+}

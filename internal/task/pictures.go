@@ -5,13 +5,7 @@ import "slices"
 // mostPictures is how many the model's context may have from earlier steps. Providers refuse a request with about 100.
 const mostPictures = 60
 
-// pictures counts those that a tool has returned.
-func (m Message) pictures() int {
-	if m.Role != RoleTool {
-		return 0
-	}
-	return len(m.Images)
-}
+func (m Message) pictures() int { return len(m.Images) }
 
 // lastStep is the index of the last reply. The model has not seen the results that follow it.
 func (s *State) lastStep() int {
@@ -40,10 +34,16 @@ func (s *State) crowded() bool {
 	return old > mostPictures
 }
 
-// dropPictures takes them out of all but the last step's results.
+// dropPictures takes them out of all but the last step's results. The user's own stay while they are few.
 func (s *State) dropPictures() {
-	for i, m := range s.Messages[:s.lastStep()] {
-		if m.pictures() == 0 {
+	old, attached := s.Messages[:s.lastStep()], 0
+	for _, m := range old {
+		if m.Role == RoleUser {
+			attached += m.pictures()
+		}
+	}
+	for i, m := range old {
+		if m.pictures() == 0 || m.Role == RoleUser && attached <= mostPictures/2 {
 			continue
 		}
 		was := m.tokens()
