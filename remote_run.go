@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/remote"
+	"github.com/belay/belay/internal/scheduler"
 	"github.com/belay/belay/internal/tree"
 )
 
@@ -263,6 +264,7 @@ type follower struct {
 	id    string
 	after int64
 	each  func(Event) error
+	reply scheduler.Reader
 }
 
 // follow reads what there is or, with toEnd set, goes on until the task has stopped.
@@ -297,11 +299,12 @@ func (f *follower) take(name string, data []byte) error {
 			return fmt.Errorf("%w; the server may have a newer version of Belay than this", err)
 		} else if e.Seq > f.after {
 			f.after = e.Seq
+			f.reply.Saw(e)
 			return f.each(e)
 		}
 	case "delta":
 		if json.Unmarshal(data, &draft) == nil && f.Delta != nil {
-			f.Delta(Delta{Text: draft.Text, Reasoning: draft.Reasoning, Retry: draft.Retry})
+			f.Delta(f.reply.News(draft))
 		}
 	}
 	return nil
