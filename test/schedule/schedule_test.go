@@ -240,6 +240,23 @@ func TestAUsersScheduleHasTheirRightsAsTheyAreAtEachRun(t *testing.T) {
 	rig.Contains(t, owner.Call(200, "GET /metrics", nil), `belay_ledger_refused{kind="schedule"} 1`)
 }
 
+func TestSchedulesGoOnAsSoonAsTheirUserIsLetInAgain(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t, nil)
+	owner := serve(r)
+	owner.Call(204, "PUT /admin/keys/BELAY_API_KEY", rig.Object{"value": "test-key"})
+	ann := owner.Invite("Ann")
+	id := rig.JSON[struct{ User string }](ann, 200, "GET /me", nil).User
+	ann.Call(201, "POST /schedules", rig.Object{"name": "job", "cron": never, "prompt": "go"})
+	owner.Call(200, "PATCH /admin/users/"+id, rig.Object{"disabled": true})
+	alter(r, "team/users/"+id+"/data/"+journal, `UPDATE schedules SET next = 1`)
+	looked(r, owner)
+	rig.Equal(t, len(r.Model.Requests()), 0)
+	r.Model.Always(modeltest.Say("Done."))
+	owner.Call(200, "PATCH /admin/users/"+id, rig.Object{"disabled": false})
+	r.Until("her schedule has run", func() bool { return len(r.Model.Requests()) > 0 })
+}
+
 func TestAServerActsOnTheApplySetting(t *testing.T) {
 	t.Parallel()
 	r := rig.New(t, nil)

@@ -118,6 +118,8 @@ func (s *Server) changeUser(ctx context.Context, c *Caller, in *struct {
 		if err := errors.Join(s.chat.UnpairAll(ctx, in.ID), s.evict(ctx, in.ID)); err != nil {
 			return User{}, err
 		}
+	} else if _, err := (actor{s: s, user: in.ID}).admit(ctx, ScopeRead); err != nil && !errors.Is(err, errUnwelcome) { // that opens their home, where their schedules run
+		return User{}, err
 	}
 	u, err := s.team.User(ctx, in.ID)
 	if err != nil {
