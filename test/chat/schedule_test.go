@@ -40,3 +40,15 @@ func TestAScheduleDeliversToARoomThatItsUserIsIn(t *testing.T) {
 	rig.Contains(t, w.Belay(1, "schedule", "run", "notes").Stderr, "no account on slack")
 	rig.Equal(t, len(w.tasks()), 1)
 }
+
+func TestARunThatOthersCanSteerIsNotAppliedUnseen(t *testing.T) {
+	w := newWorld(t, "slack")
+	room := "slack:" + w.begin(saying{From: "ada", Group: true, Text: "!status"}).Room
+	w.Await("This room is")
+	w.Cast(rig.Parts{"take notes": {rig.Bash("touch note.txt"), say("Noted.")}})
+	w.Belay(0, "schedule", "add", "notes", "0 0 29 feb *", "take notes", "--to", room, "--apply", "--mode", "live")
+	w.Belay(0, "chat", "room", room, "--open")
+	w.Belay(0, "schedule", "run", "notes")
+	rig.Contains(t, w.Await("Noted.").Text, "belay apply")
+	rig.Equal(t, w.Rig.Read("note.txt"), rig.Absent)
+}

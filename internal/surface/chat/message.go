@@ -140,7 +140,7 @@ func (t *turn) workplace() (project, space string) {
 
 func (t *turn) start(ctx context.Context, text string) error {
 	r := desk.Request{Prompt: t.prompt(text, t.from.User), Files: t.files()}
-	if r.Dir, r.Space = t.workplace(); t.rules.Open || len(t.rules.Approvers) > 0 {
+	if r.Dir, r.Space = t.workplace(); t.rules.shared() {
 		r.Apply = new(false) // what others have a say in is not applied unseen
 	}
 	made, err := t.as(t.begun("")).Start(ctx, t.order(), r)

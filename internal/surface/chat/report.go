@@ -42,17 +42,18 @@ func (c *Chat) destination(ctx context.Context, db store.Querier, user, to strin
 
 // MayPost refuses a destination that a user is not entitled to.
 func (c *Chat) MayPost(ctx context.Context, user, to string) error {
-	_, err := c.Space(ctx, user, to)
+	_, _, err := c.Space(ctx, user, to)
 	return err
 }
 
 // Space is MayPost that also returns the space of a task that reports there. A private chat has none.
-func (c *Chat) Space(ctx context.Context, user, to string) (string, error) {
+// Shared says that others would have a say in the task.
+func (c *Chat) Space(ctx context.Context, user, to string) (space string, shared bool, err error) {
 	s, t, err := c.destination(ctx, c.desk.DB, user, to)
 	if err != nil || t.Private {
-		return "", err
+		return "", false, err
 	}
-	return c.spaceOf(s.named(t.Room)), nil
+	return c.spaceOf(s.named(t.Room)), t.shared(), nil
 }
 
 // Tell posts some words for a user, once for each key.

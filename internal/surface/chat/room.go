@@ -19,6 +19,8 @@ type Company struct {
 	Approvers []string `json:"approvers,omitempty" maxItems:"100" doc:"The ids of the users who may decide on approvals."`
 }
 
+func (c Company) shared() bool { return c.Open || len(c.Approvers) > 0 }
+
 // RoomRules are what an administrator sets for a shared room.
 type RoomRules struct {
 	Project string `json:"project,omitempty" doc:"The folder on the server that its tasks work in. Without it, each gets an empty one."`

@@ -23,8 +23,9 @@ const kind = "schedule"
 // Courier takes results to chat channels.
 type Courier interface {
 	// Space refuses a channel that a user is not entitled to. It returns the space that
-	// its tasks work in, so that the user's own memory does not reach a shared room.
-	Space(ctx context.Context, user, to string) (string, error)
+	// its tasks work in, so that the user's own memory does not reach a shared room,
+	// and whether others there have a say in them.
+	Space(ctx context.Context, user, to string) (space string, shared bool, err error)
 	// Report announces a task there, and follows it. Tell only says something.
 	Report(tx *desk.Tx, key, user, to, title, task string) error
 	Tell(tx *desk.Tx, key, user, to, text string) error
@@ -88,17 +89,18 @@ func (r runner) start(ctx context.Context, a *desk.Attempt, run belay.DueRun) er
 	}
 	var (
 		space  string
+		shared bool
 		barred error
 	)
 	if s.To != "" {
-		if space, barred = r.courier.Space(ctx, a.User, s.To); barred != nil && !desk.IsRefusal(barred) {
+		if space, shared, barred = r.courier.Space(ctx, a.User, s.To); barred != nil && !desk.IsRefusal(barred) {
 			return barred
 		}
 	}
 	id, failure := s.Runs[i].Task, s.Runs[i].Error
 	if s.Runs[i].Unstarted() {
 		if err = barred; err == nil {
-			id, err = r.submit(ctx, a, home, s, space)
+			id, err = r.submit(ctx, a, home, s, space, shared)
 		}
 		if desk.IsRefusal(err) || err != nil && a.Tries >= mostTries && !a.Unsure {
 			failure = err.Error()
@@ -126,10 +128,14 @@ func (r runner) start(ctx context.Context, a *desk.Attempt, run belay.DueRun) er
 // mostTries is when a run is given up, for a fault that might have passed, so that its user hears of it.
 const mostTries = 10
 
-func (r runner) submit(ctx context.Context, a *desk.Attempt, home *belay.Local, s belay.Scheduled, space string) (id string, err error) {
+func (r runner) submit(ctx context.Context, a *desk.Attempt, home *belay.Local, s belay.Scheduled, space string, shared bool) (id string, err error) {
 	req := desk.Request{Prompt: s.Prompt, Dir: string(s.Dir), Repository: s.Repository, Agent: s.Agent, Space: space}
 	if req.Terms, err = s.RunTerms(); err != nil {
 		return "", desk.Refuse(err)
+	} else if shared { // what others have a say in is not applied unseen
+		if req.Apply = new(false); req.Mode == belay.Live {
+			req.Mode = belay.Normal
+		}
 	}
 	for _, name := range s.Files {
 		req.Files = append(req.Files, desk.File{Name: name, Open: func(ctx context.Context) (io.ReadCloser, error) {
