@@ -33,7 +33,7 @@ type Arrivals struct {
 func (c *Local) Import(ctx context.Context, from io.Reader, dir string) (a Arrivals, err error) {
 	if a = (Arrivals{Imported: []string{}, Present: []string{}}); dir != "" {
 		if dir, _, err = project.Locate(dir); err != nil {
-			return a, invalid(err)
+			return a, invalid(fmt.Errorf("the tasks' project cannot be there: %w", err))
 		}
 	}
 	unpacked, err := os.MkdirTemp(c.engine.Home.Data, "import-")

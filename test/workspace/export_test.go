@@ -22,6 +22,7 @@ func TestATaskMovesWholeToAnotherInstallation(t *testing.T) {
 	from.Belay(3, "run", "--upload", "given", "go")
 	archive := filepath.Join(t.TempDir(), "tasks.tar.gz")
 	from.Belay(0, "export", "-o", archive)
+	rig.Contains(t, from.Belay(2, "export", "-o", ".").Stderr, "no plain file")
 
 	data, err := os.ReadFile(archive)
 	to.Check(err)

@@ -42,6 +42,8 @@ func (a *app) export() *cobra.Command {
 				return fmt.Errorf("%w: name the archive, as in -o tasks.tar.gz", belay.ErrInvalid)
 			} else if file == "" {
 				return c.Export(ctx, ids, os.Stdout)
+			} else if info, err := os.Stat(file); err == nil && !info.Mode().IsRegular() { // the rename would replace a device
+				return fmt.Errorf("%w: %s is no plain file; name one, as in -o tasks.tar.gz, or leave -o out for stdout", belay.ErrInvalid, file)
 			}
 			// An earlier archive is replaced only by a whole one.
 			part, err := os.CreateTemp(filepath.Dir(file), ".belay-export-")
