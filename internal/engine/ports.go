@@ -28,21 +28,29 @@ func (s *Session) services(ctx context.Context) (services []task.Service) {
 	return services
 }
 
+// lookAt owns a stopped task for a person who only looks. The context ends when the task is wanted.
+func (e *Engine) lookAt(ctx context.Context, id string) (_ context.Context, s *Session, leave func(), err error) {
+	if s, err = e.Own(ctx, id); err != nil {
+		return ctx, nil, nil, err
+	}
+	ctx, giveWay, err := s.Linger(ctx, journal.Preview)
+	if err != nil {
+		s.Close()
+		return ctx, nil, nil, Explain(err)
+	}
+	s.previewing = true
+	return ctx, s, func() { giveWay(); s.Close() }, nil
+}
+
 // Preview wakes a stopped task's sandbox, calls ready, and keeps it until the context
 // ends or the task is wanted. What changes in the project there is not kept: looking
 // at a result must not alter it.
 func (e *Engine) Preview(ctx context.Context, id string, ready func()) error {
-	s, err := e.Own(ctx, id)
+	ctx, s, leave, err := e.lookAt(ctx, id)
 	if err != nil {
 		return err
 	}
-	defer s.Close()
-	ctx, leave, err := s.Linger(ctx, journal.Preview)
-	if err != nil {
-		return Explain(err)
-	}
 	defer leave()
-	s.previewing = true
 	if err := s.rouse(ctx); err != nil {
 		return err
 	}

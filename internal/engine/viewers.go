@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/act"
-	"github.com/belay/belay/internal/journal"
 	"github.com/belay/belay/internal/socket"
 	"github.com/belay/belay/internal/task"
 )
@@ -144,17 +143,12 @@ func pause(ctx context.Context, d time.Duration) bool {
 // host serves a stopped task's browser until the context ends or the task is wanted.
 // The task's servers are started again for it, as for a preview.
 func (e *Engine) host(ctx context.Context, id string, ready func()) error {
-	s, err := e.Own(ctx, id)
+	ctx, s, leave, err := e.lookAt(ctx, id)
 	if err != nil {
 		return err
 	}
-	defer s.Close()
-	ctx, leave, err := s.Linger(ctx, journal.Preview)
-	if err != nil {
-		return Explain(err)
-	}
 	defer leave()
-	s.previewing, s.Attended = true, func() bool { return true }
+	s.Attended = func() bool { return true }
 	if s.stage(act.Browser) == nil || !s.State.Status.Waits() {
 		return ErrNoScreen
 	}

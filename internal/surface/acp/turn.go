@@ -182,11 +182,7 @@ func report(t belay.Task) string {
 	add("Not yet applied:", words.ChangeLines(t.Changes, ""))
 	add("Outputs:", words.PathLines(t.Outputs, ""))
 	if t.Receipt != nil {
-		var review []string
-		for _, item := range t.Receipt.Review {
-			review = append(review, words.Name(item.Path)+" ("+item.Why+")")
-		}
-		add("These could have swayed the checks:", review)
+		add("These could have swayed the checks:", words.ReviewLines(t.Receipt, ""))
 	}
 	return text
 }

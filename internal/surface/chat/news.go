@@ -134,11 +134,7 @@ func summary(t belay.Task) (text channel.Text) {
 		for _, c := range t.Receipt.Checks {
 			list("Checked: ", words.Outcome(c))
 		}
-		var review []string
-		for _, item := range t.Receipt.Review {
-			review = append(review, words.Name(item.Path)+" ("+item.Why+")")
-		}
-		list("Review:\n", review...)
+		list("Review:\n", words.ReviewLines(t.Receipt, "")...)
 	}
 	list("Warning: ", t.Warnings...)
 	list("Used: ", words.Spending(t))

@@ -21,11 +21,7 @@ func (p *page) receipt(r belay.Receipt) {
 	if len(r.Carried) > 0 {
 		p.under(paint.Yellow, "with undelivered files: "+strings.Join(r.Carried, ", "))
 	}
-	var review []string
-	for _, item := range r.Review {
-		review = append(review, "review "+words.Name(item.Path)+" ("+item.Why+")")
-	}
-	p.list(paint.Yellow, review)
+	p.list(paint.Yellow, words.ReviewLines(&r, "review "))
 }
 
 func verdictStyle(t belay.Task) paint.Style {

@@ -38,6 +38,14 @@ func PathLines(paths []belay.Path, suffix string) (lines []string) {
 	return lines
 }
 
+// ReviewLines gives a line to each change that could have swayed a receipt's checks.
+func ReviewLines(r *belay.Receipt, prefix string) (lines []string) {
+	for _, item := range r.Review {
+		lines = append(lines, prefix+Name(item.Path)+" ("+item.Why+")")
+	}
+	return lines
+}
+
 // NeedingConsent lists the changes of a delivery that need a yes, and why.
 func NeedingConsent(d belay.Delivery) []string {
 	return append(PathLines(d.Potent, " (runs or grants something by itself)"), PathLines(d.Blanked, " (puts a placeholder where a secret was)")...)
