@@ -171,6 +171,9 @@ type Secrets interface {
 // Secrets returns the user's secrets.
 func (c *Local) Secrets() Secrets { return localSecrets{c.engine.Secrets()} }
 
+// Redact takes the user's secrets and the providers' keys out of a text, as the journal does.
+func (c *Local) Redact(text string) string { return c.engine.Redactor()(text) }
+
 type localSecrets struct{ *secret.Store }
 
 func (s localSecrets) SetInFile(name, value string, hosts []string) (string, error) {

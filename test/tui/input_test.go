@@ -60,7 +60,9 @@ func TestTheEditorHasTheRealCursorAndAHistory(t *testing.T) {
 	u.press("C-c", "C-r")
 	u.write("很好")
 	u.see("─ History ─", "› 天气很好 second row third")
-	rig.Lacks(t, r.Read("../belay/messages.jsonl"), "secret")
+	saved := r.Read("../belay/data/messages.jsonl")
+	rig.Contains(t, saved, "third")
+	rig.Lacks(t, saved, "secret")
 }
 
 func TestPastesAndPicturesReachTheModel(t *testing.T) {
@@ -202,4 +204,23 @@ func TestCtrlZWithNoShellToGoBackTo(t *testing.T) {
 		u.write("x")
 		return strings.HasPrefix(u.cursorRow(), "> x")
 	})
+}
+
+func TestTheHistoryHasNoKeyAndCompactingWakesNoTask(t *testing.T) {
+	t.Parallel()
+	const key = "sk-0123456789abcdefghijklmn"
+	r := rig.New(t, nil)
+	r.Env = append(r.Env, "OPENAI_API_KEY="+key)
+	r.Model.Add(rig.Bash("true"), rig.Hang, say("the gist"), say("Went on."))
+	u := start(r, "")
+	u.enter("use " + key)
+	r.Until("the model is asked again", func() bool { return len(r.Model.Requests()) == 2 })
+	rig.Contains(t, r.Read("../belay/data/messages.jsonl"), `"use [OPENAI_API_KEY]"`)
+	u.press("Escape")
+	u.see("■ paused")
+	u.enter("/compact")
+	u.see("when the task goes on")
+	rig.Equal(t, r.Show().State, belay.Paused)
+	u.enter("/continue")
+	u.see("Compacted the context", "Went on.")
 }

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/belay/belay"
+	"github.com/belay/belay/internal/surface/words"
 )
 
 // command is one of Belay's own slash commands, which goes to no model.
@@ -139,8 +140,15 @@ func (t *turn) goOn(ctx context.Context, _ string) error {
 }
 
 func (t *turn) compact(ctx context.Context, focus string) error {
-	if _, err := t.client.Tune(ctx, t.taskID(), belay.Tuning{Compact: true, Focus: focus}); err != nil {
+	before, err := t.client.Task(ctx, t.taskID())
+	if err == nil {
+		_, err = t.client.Tune(ctx, before.ID, belay.Tuning{Compact: true, Focus: focus})
+	}
+	if err != nil {
 		return err
+	} else if before.State != belay.Done && before.State != belay.Running { // a run would take its work up again too
+		t.say(words.CompactsLater)
+		return nil
 	}
 	return t.resume(ctx, belay.Terms{})
 }

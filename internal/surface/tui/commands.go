@@ -228,9 +228,14 @@ func (u *ui) effort(level string) {
 }
 
 func (u *ui) compact(focus string) {
-	u.steer(func(ctx context.Context, id string) (belay.Task, error) {
-		return u.Client.Tune(ctx, id, belay.Tuning{Compact: true, Focus: focus})
-	}, func() {})
+	switch t, to := u.thread, (belay.Tuning{Compact: true, Focus: focus}); {
+	case !t.running() && len(t.state.Messages) <= 1:
+		u.flash = "There is nothing to summarise."
+	case !t.running() && t.state.Status != belay.Done: // a run would take its work up again too
+		u.tune(to, func() { u.page.note(paint.Dim, words.CompactsLater) })
+	default:
+		u.steer(func(ctx context.Context, id string) (belay.Task, error) { return u.Client.Tune(ctx, id, to) }, func() {})
+	}
 }
 
 func (u *ui) status(string) {

@@ -57,7 +57,7 @@ func (h *history) remember(draft string) {
 }
 
 // add remembers a draft, and saves its text unless that begins with a space.
-func (h *history) add(draft, text string) error {
+func (h *history) add(draft, text string, redact func(string) string) error {
 	if h.remember(draft); text == h.saved || len(text) > entryLimit || strings.HasPrefix(draft, " ") {
 		return nil
 	}
@@ -65,7 +65,7 @@ func (h *history) add(draft, text string) error {
 	if info, err := os.Stat(h.file); err == nil && info.Size() > fileLimit {
 		_ = os.Rename(h.file, h.file+".old") // another UI may just have
 	}
-	line, _ := json.Marshal(entry{h.project, text}) // strings always encode
+	line, _ := json.Marshal(entry{h.project, redact(text)}) // strings always encode
 	if err := os.MkdirAll(filepath.Dir(h.file), 0o700); err != nil {
 		return err
 	}

@@ -14,10 +14,18 @@ import (
 func (u *ui) enter() string {
 	draft := u.editor.Take()
 	text, _ := u.editor.Expand(draft)
-	if err := u.history.add(draft, text); err != nil {
+	if err := u.history.add(draft, text, u.redact); err != nil {
 		u.page.note(paint.Yellow, "The history is not saved: "+err.Error())
 	}
 	return draft
+}
+
+// redact takes out the secrets that this machine knows. A server shows its own to nobody.
+func (u *ui) redact(text string) string {
+	if local, ok := u.Client.(*belay.Local); ok {
+		return local.Redact(text)
+	}
+	return text
 }
 
 // restore puts drafts back in the editor, before what is there.

@@ -101,7 +101,7 @@ func TestTheHistoryIsAProjectsOwnAndStaysSmall(t *testing.T) {
 	dir := t.TempDir()
 	h, other := openHistory(dir, "/a", &editor.Editor{}), openHistory(dir, "/b", &editor.Editor{})
 	add := func(h *history, text string) {
-		if err := h.add(text, text); err != nil {
+		if err := h.add(text, text, strings.Clone); err != nil {
 			t.Fatal(err)
 		}
 	}

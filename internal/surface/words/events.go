@@ -21,6 +21,9 @@ func Verdict(t belay.Task) string {
 	return "done, not verified"
 }
 
+// CompactsLater answers a request to compact a task that has stopped midway.
+const CompactsLater = "The conversation will be summarised when the task goes on."
+
 // Remark is what is said of a fact that takes a line, or "".
 func Remark(fact task.Fact) string {
 	switch f := fact.(type) {
