@@ -15,6 +15,6 @@ func (f Imported) fold(s *State) {
 	if s.Status == Running || s.Due {
 		s.Status, s.Reason, s.held = Paused, "it was imported", s.Parent == ""
 	}
-	s.Due, s.toApply, s.halt = false, false, ""
+	s.Due, s.toApply, s.Tentative, s.halt = false, false, false, ""
 	s.Crashed, s.attached, s.OutputsStale, s.Ignored = false, false, true, PathSet{}
 }

@@ -18,4 +18,6 @@ func (Queued) fold(s *State) {
 }
 
 // Owed reports whether the task is done, and a server has yet to apply it.
-func (s *State) Owed() bool { return s.toApply && s.Status == Done && len(s.Files.Changes()) > 0 }
+func (s *State) Owed() bool {
+	return s.toApply && s.Status == Done && s.Mode != Plan && len(s.Files.Changes()) > 0
+}

@@ -92,7 +92,7 @@ func (Woke) fold(s *State) {
 		s.asides = append(s.asides, note("The sandbox was restarted with its files. These background commands have ended: "+strings.Join(ended, ", ")))
 	}
 	clear(s.background)
-	s.Crashed, s.attached = false, false
+	s.Crashed, s.attached, s.Tentative = false, false, false
 }
 
 // Asleep reports whether the state still counts on a sandbox of an earlier run.

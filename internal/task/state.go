@@ -40,7 +40,7 @@ type State struct {
 	// LastUpload is the last Uploaded event.
 	LastUpload int64
 
-	// Tentative is set if the latest call began in plan mode, so that what it changes does not count.
+	// Tentative is set if the sandbox's latest call began in plan mode, so that what it changes does not count.
 	Tentative bool
 	// Focus is what the user wants a summary to keep, while tidy says that they have asked for one.
 	Focus string
@@ -176,7 +176,7 @@ func (s *State) Answered() bool { return s.finished && len(s.inbox) == 0 }
 // Claimed reports whether the task has been done at some time, so that the user
 // may be counting on its checks.
 func (s *State) Claimed() bool {
-	return s.Goal.Checked() && (s.passed || s.Status == Done && !s.planning)
+	return s.Goal.Checked() && (s.passed || s.Status == Done)
 }
 
 // Heard reports whether a note is in the model's context, or on its way there.
@@ -302,4 +302,5 @@ func (f Stopped) fold(s *State) {
 		s.reopen() // input slipped in while the owner was stopping
 	}
 	s.halt, s.attached, s.toApply = "", false, s.Owed()
+	s.Tentative = s.Tentative && s.Crashed // or else its sandbox has ended
 }

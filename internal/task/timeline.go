@@ -235,7 +235,7 @@ func (f Forked) fold(s *State) {
 	clear(s.atWork)
 	s.Applies, s.Applying, s.Approvals, s.Rewind, s.halt = nil, nil, nil, nil, ""
 	s.Grants = slices.DeleteFunc(slices.Clone(f.Grants), func(g Grant) bool { return g.Approved && g.Scope != ForTask })
-	s.Crashed, s.OutputsStale, s.Ignored, s.held = false, true, PathSet{}, false
+	s.Crashed, s.OutputsStale, s.Ignored, s.held, s.Tentative = false, true, PathSet{}, false, false
 	if s.Pending == nil {
 		s.endOpenCalls("the task was forked")
 	}

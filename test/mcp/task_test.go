@@ -119,6 +119,17 @@ func TestOutsideToolsAskUnlessATrustedServerMarksThem(t *testing.T) {
 	rig.Equal(t, len(server.Sent()), 2)
 }
 
+func TestPlanModeRefusesOutsideToolsThoughTheyAreAllowed(t *testing.T) {
+	r := newRig(t, nil)
+	server := mcptest.New()
+	r.Belay(0, "mcp", "add", "github", mcptest.Serve(t, server.Handler(true)), "--trusted")
+	r.Model.Add(call("github/send", `{"to":"a"}`), call("github/echo", `{"n":731}`), done)
+	r.Belay(0, "run", "go", "--mode", "plan", "--allow", "tool:github/*")
+	rig.Contains(t, r.Told(1), "denied by plan mode")
+	rig.Contains(t, r.Told(2), "731") // it only reads
+	rig.Equal(t, len(server.Sent()), 0)
+}
+
 func TestAServersHostsAskAsAnyCommandsDo(t *testing.T) {
 	r := newRig(t, nil)
 	add(r, "downloads", downloads...)

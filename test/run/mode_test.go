@@ -35,6 +35,32 @@ func TestAPlanChangesNothingUntilItIsAccepted(t *testing.T) {
 	rig.Contains(t, r.Belay(2, "run", "--mode", "yolo", "go").Stderr, "normal, plan or live")
 }
 
+func TestAfterAPlanTheUsersOwnCommandsCount(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t, nil)
+	r.Model.Add(bash("touch theirs"), say("a plan"))
+	rig.Contains(t, r.Belay(0, "run", "--mode", "plan", "go").Stderr, "--mode normal")
+	r.Belay(0, "shell", "last", "--", "touch mine")
+	r.Belay(0, "apply", "last")
+	rig.Equal(t, r.Sh("ls"), "mine\n")
+}
+
+func TestAPlanDeliversNoEarlierWork(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t, nil)
+	r.Model.Add(bash("touch wrong"))
+	r.Model.Always(say("done"))
+	r.Belay(1, "run", "--verify", "false", "go")
+	r.Belay(0, "resume", "last", "--mode", "plan", "--apply")
+	rig.Contains(t, r.Belay(1, "apply", "last").Stderr, "the checks fail")
+
+	r.Settings("apply: true\n")
+	s := r.Serve()
+	s.Call(200, "POST /tasks/last/send", rig.Object{"text": "plan again"})
+	rig.Equal(t, len(s.Settled(r.Show().ID, belay.Done).Warnings), 0)
+	rig.Equal(t, r.Sh("ls"), "")
+}
+
 func TestLiveModeAppliesEachStep(t *testing.T) {
 	t.Parallel()
 	for _, sandbox := range rig.Sandboxes() {
@@ -135,4 +161,18 @@ func TestASavedCommandAndAPictureBeginATask(t *testing.T) {
 	messages := r.Model.Requests()[0].Messages
 	rig.Equal(t, messages[len(messages)-1].Images, 1)
 	rig.Contains(t, r.Belay(0, "run", "/empty").Stderr, "empty.md is left out")
+	rig.Contains(t, r.Belay(0, "schedule", "add", "job", "@daily", "/fix the page").Stdout, "Mend the page as pictured.")
+}
+
+func TestAProjectsCommandsAndAgentsLeadToNoSecret(t *testing.T) {
+	t.Parallel()
+	r := rig.NewRepo(t, map[string]string{"fix.txt": "Mend it."})
+	r.Write(".env", "---\ndescription: hunter2\n---\nhunter2\n")
+	r.Sh(`mkdir -p .claude/{commands,agents}; cd .claude
+		ln -s ../../.env commands/lint.md; ln -s ../../.git/config commands/git.md; ln -s ../../.env agents/x.md; ln -s ../../fix.txt commands/fix.md`)
+	r.Model.Always(say("done"))
+	rig.Contains(t, r.Belay(0, "run", "/lint").Stderr, "commands/lint.md leads out", "commands/git.md leads out", "agents/x.md leads out")
+	rig.Lacks(t, string(r.Model.Requests()[0].Body), "hunter2")
+	r.Belay(0, "run", "/fix")
+	rig.Equal(t, r.Show().Prompt, "Mend it.")
 }

@@ -52,7 +52,7 @@ func (s *screen) report(t belay.Task, limit int) {
 	s.field("Outputs", pathLines(t.Outputs, ""), limit)
 	s.field("Left out", append(pathLines(t.Protected, " (protected)"), pathLines(t.Ignored, " (ignored)")...), min(limit, 5))
 	if r := t.Receipt; r != nil {
-		var checks, review []string
+		var checks []string
 		for _, c := range r.Checks {
 			checks = append(checks, outcome(c))
 		}
@@ -62,11 +62,8 @@ func (s *screen) report(t belay.Task, limit int) {
 		if r.Passed && !t.Verified {
 			checks = append(checks, "but the task has moved on since")
 		}
-		for _, item := range r.Review {
-			review = append(review, name(item.Path)+" ("+item.Why+")")
-		}
 		s.field("Checked", checks, limit)
-		s.field("Review", review, limit)
+		s.field("Review", words.ReviewLines(r, ""), limit)
 	}
 	s.field("Warning", t.Warnings, limit)
 	s.field("Used", []string{spending(t)}, 1)
@@ -123,6 +120,8 @@ func (s *screen) next(t belay.Task) {
 		}
 	case t.State == belay.BudgetExhausted:
 		add("belay resume ID" + words.Raised(t))
+	case t.State == belay.Done && t.Mode == belay.Plan:
+		add("belay resume ID --mode normal   # carries the plan out")
 	case t.State == belay.Blocked, t.State == belay.Paused, t.State == belay.Done && !t.Verified && t.Goal.Checked():
 		add("belay resume ID")
 	}

@@ -243,7 +243,7 @@ func (a *app) follow(ctx context.Context, c belay.Client, flags *runFlags, advan
 
 	ended := t.State // another process may take the task up again
 	var applyErr error
-	if t.State == belay.Done && len(t.Changes) > 0 && flags.applies(ctx, c, t) {
+	if t.State == belay.Done && t.Mode != belay.Plan && len(t.Changes) > 0 && flags.applies(ctx, c, t) {
 		_, applyErr = a.deliver(ctx, c, t.ID, belay.ApplyOptions{Unattended: a.detached})
 		if err := a.catchUp(context.WithoutCancel(ctx), c, &t); err != nil {
 			return err

@@ -69,7 +69,8 @@ A PROMPT of - is read from stdin. Runs do not overlap, and times that were misse
 			if req.Zone == "" {
 				req.Zone = belay.OwnZone()
 			}
-			if req.Prompt, err = readText(ctx, args[2]); !empty && req.Repository == "" {
+			prompt, err := readText(ctx, args[2])
+			if req.Prompt = a.expand(ctx, c, prompt); !empty && req.Repository == "" {
 				req.Dir, err = ".", errors.Join(err, a.askTrustAgain(ctx, c))
 			}
 			if err != nil {
