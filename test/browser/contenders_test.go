@@ -38,7 +38,7 @@ func withBelay(b *testing.B, r *rig.Rig) contender {
 	}
 	replies, requests := make(chan modeltest.Step), make(chan request, 1)
 	r.Model.Always(func(req modeltest.Request) modeltest.Answer {
-		requests <- request{req.Last(), time.Now()}
+		requests <- request{req.Last(), req.Arrived}
 		return (<-replies)(req)
 	})
 	r.Settings("models:\n  openai-compatible/scripted: {context_window: 10000000}\n")

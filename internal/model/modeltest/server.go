@@ -124,7 +124,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	f := formats[i]
-	req := Request{Format: f.name, Path: r.URL.RequestURI(), Header: r.Header, Body: body, Context: r.Context()}
+	req := Request{Format: f.name, Path: r.URL.RequestURI(), Header: r.Header, Body: body, Context: r.Context(), Arrived: time.Now()}
 	err = f.parse(&req)
 	a := s.next(req, err)(req)
 	if a.Status != 0 {

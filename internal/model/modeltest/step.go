@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Step answers one request. It may block, and should return when the request's Context ends.
@@ -26,6 +27,8 @@ type Request struct {
 	Header  http.Header
 	Body    []byte
 	Context context.Context
+	// Arrived is when its last byte did, which is before the server has parsed and checked it.
+	Arrived time.Time
 
 	// prompt holds a running digest for the tools and system prompt, then for each item after them.
 	prompt []uint64
