@@ -136,6 +136,9 @@ func Open(ctx context.Context, opts Options) (*Local, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := opts.pull(ctx, home); err != nil {
+		return nil, err
+	}
 	settings, err := config.Load(home, getenv)
 	if err != nil {
 		return nil, invalid(err)
@@ -174,7 +177,7 @@ func Open(ctx context.Context, opts Options) (*Local, error) {
 
 // configure gives an engine its settings, and what follows from them.
 func (o Options) configure(e *engine.Engine, settings Settings) {
-	e.Settings, e.Keys = settings, openKeys(e.Home)
+	e.Settings, e.Keys = settings, e.OpenKeys()
 	if o.Tenant != nil {
 		o.Tenant.fence(e, settings)
 	} else {

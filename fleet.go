@@ -40,7 +40,9 @@ func (s *Scheduler) wake(ctx context.Context, id string) error {
 // Advance runs a task here until it stops, if it is due. It is what a Fleet's worker
 // calls, and fails with ErrBusy if the task still has to be seen to by someone.
 func (s *Scheduler) Advance(id string) error {
-	s.running.Add(1)
+	if !s.enter() {
+		return ErrBusy
+	}
 	defer s.running.Done()
 	c := s.Client()
 	t, err := c.journal.Summary(s.life, id)
@@ -60,4 +62,15 @@ func (s *Scheduler) Advance(id string) error {
 		return nil
 	}
 	return err
+}
+
+// enter has Close wait for the caller, unless it has begun.
+func (s *Scheduler) enter() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.life.Err() != nil {
+		return false
+	}
+	s.running.Add(1)
+	return true
 }

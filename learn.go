@@ -52,5 +52,5 @@ func (c *Local) installLearned(ctx context.Context, p Proposal) error {
 	if err != nil {
 		return err
 	}
-	return learn.Install(ctx, in, c.engine.Skills(p.Project), p)
+	return c.engine.EditProject(ctx, p.Project, func() error { return learn.Install(ctx, in, c.engine.Skills(p.Project), p) })
 }

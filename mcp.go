@@ -201,11 +201,11 @@ func (c *Local) editSettings(ctx context.Context, dir, name string, change func(
 		if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
 			return file, err
 		}
-		return file, editFile(filepath.Dir(file), filepath.Base(file), 0o600, change)
+		return file, c.editOwnSettings(ctx, func() error { return editFile(filepath.Dir(file), filepath.Base(file), 0o600, change) })
 	}
 	root, before, err := c.Trust(ctx, dir)
 	if err == nil {
-		err = editFile(root, name, 0o644, change)
+		err = c.engine.EditProject(ctx, root, func() error { return editFile(root, name, 0o644, change) })
 	}
 	if err == nil && (before.Trusted || len(before.NeedsTrust) == 0) {
 		var after Trust

@@ -54,7 +54,12 @@ func (c *Local) Schedule(schedule Schedule) *Scheduler {
 	s := &Scheduler{schedule: schedule, client: c}
 	s.settings = c.stamp()
 	ctx, cancel := context.WithCancelCause(context.Background())
-	s.life, s.stop = ctx, func() { cancel(engine.ErrShutdown); s.running.Wait() }
+	s.life, s.stop = ctx, func() {
+		s.mu.Lock() // see enter
+		cancel(engine.ErrShutdown)
+		s.mu.Unlock()
+		s.running.Wait()
+	}
 	queue := &scheduler.Scheduler{Journal: c.journal, Advance: s.advance, Limit: schedule.Limit, Leads: schedule.Leads, Log: schedule.Log}
 	if schedule.Wake != nil {
 		queue.Advance, queue.Window = s.wake, window
@@ -123,7 +128,11 @@ type Draft = scheduler.Draft
 func (s *Scheduler) Sit(id string, canDecide bool) *Seat { return s.audience.Sit(id, canDecide) }
 
 func (s *Scheduler) advance(ctx context.Context, id string) error {
-	c := s.Client()
+	c, err := s.Current(ctx)
+	if err != nil {
+		return err
+	}
+	defer c.engine.Depot.Follow(c.options.folders(c.engine.Home)...)()
 	session, err := c.engine.Own(ctx, id)
 	if errors.Is(err, ErrBusy) || errors.Is(err, ErrNotFound) || err != nil && ctx.Err() != nil {
 		return err

@@ -185,7 +185,11 @@ func (c *Local) ApplySkills(ctx context.Context, p SkillPlan) error {
 	if err != nil {
 		return err
 	}
-	return in.Apply(ctx, p)
+	var root string // a plan has but one
+	if len(p.Changes) > 0 {
+		root = p.Changes[0].Root
+	}
+	return c.engine.EditProject(ctx, root, func() error { return in.Apply(ctx, p) })
 }
 
 // SkillLog returns every search and change, or those of one skill, the oldest first.

@@ -109,11 +109,7 @@ func (t *Tenant) stamp() string {
 }
 
 // keys are the stored ones, as they are now.
-func (c *Local) keys() *secret.Keys { return openKeys(c.engine.Home) }
-
-func openKeys(home config.Home) *secret.Keys {
-	return secret.OpenKeys(filepath.Join(home.Data, "keys"))
-}
+func (c *Local) keys() *secret.Keys { return c.engine.OpenKeys() }
 
 // StoredKeys names the variables that keys are stored for.
 func (c *Local) StoredKeys() []string { return c.keys().Names() }

@@ -101,7 +101,7 @@ func (c localCopy) survey(root *os.Root, known index) (index, error) {
 		switch shared := c.Only == nil || slices.ContainsFunc(c.Only, func(only string) bool { return tree.Within(name, only) }); {
 		case !shared && slices.ContainsFunc(c.Only, func(only string) bool { return tree.Within(only, name) }):
 			return nil
-		case !shared, e.Mode == 0 && !info.IsDir(), c.Only != nil && strings.HasSuffix(name, ".lock"): // which a process here may hold
+		case !shared, e.Mode == 0 && !info.IsDir():
 			return fs.SkipDir
 		case info.IsDir():
 			e.Changed = 0

@@ -19,6 +19,7 @@ import (
 
 	"github.com/belay/belay/internal/blob"
 	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/tree"
 )
 
 //go:embed migrations
@@ -61,22 +62,46 @@ func Open(ctx context.Context, site store.Site, bucket blob.Bucket, data, key st
 // Close releases the database.
 func (d *Depot) Close() error { return d.db.Close() }
 
-// Pull brings this machine's copy of a folder up to date. If it is, that takes one query.
+// Pull brings this machine's copies of some folders up to date. If they are, that takes one query.
 // A folder that was never stored is left as it is.
-func (d *Depot) Pull(ctx context.Context, f Folder) error {
-	if d == nil {
+func (d *Depot) Pull(ctx context.Context, folders ...Folder) error {
+	if d == nil || len(folders) == 0 {
 		return nil
 	}
-	c := d.copyOf(f)
-	version, err := c.stored(ctx, d.db)
-	if err != nil || version == c.version() && (!c.dirty() || store.Local{}.Locked(c.note("lock"))) {
-		return err
+	copies, names := make([]localCopy, len(folders)), make([]any, len(folders))
+	for i, f := range folders {
+		copies[i] = d.copyOf(f)
+		names[i] = copies[i].name
 	}
-	unlock, err := store.Await(ctx, store.Local{}, c.note("lock"), turn)
+	versions, err := d.versions(ctx, `WHERE name IN `+places(1, len(names)), names...)
 	if err != nil {
 		return err
 	}
-	return errors.Join(c.pull(ctx), unlock.Close())
+	for _, c := range copies {
+		if versions[c.name] != c.version() || c.dirty() && !(store.Local{}).Locked(c.note("lock")) {
+			err = errors.Join(err, c.alone(ctx, func() error { return c.pull(ctx) }))
+		}
+	}
+	return err
+}
+
+// versions are those of the stored folders that a condition picks, by name.
+func (d *Depot) versions(ctx context.Context, where string, args ...any) (map[string]string, error) {
+	rows, err := store.Query(ctx, d.db, func(r *[2]string) []any { return []any{&r[0], &r[1]} }, `SELECT name, version FROM folders `+where, args...)
+	versions := make(map[string]string, len(rows))
+	for _, r := range rows {
+		versions[r[0]] = r[1]
+	}
+	return versions, err
+}
+
+// alone keeps the other processes of this machine off the copy.
+func (c localCopy) alone(ctx context.Context, do func() error) error {
+	lock, err := store.Await(ctx, store.Local{}, c.note("lock"), turn)
+	if err != nil {
+		return err
+	}
+	return errors.Join(do(), lock.Close())
 }
 
 // turn is how often a lock is tried.
@@ -126,3 +151,6 @@ func (d *Depot) Forget(ctx context.Context, dir string) error {
 
 // ErrOvertaken says that another process has changed a folder under an edit that had stalled.
 var ErrOvertaken = errors.New("another process has changed it meanwhile; try again")
+
+// Holds reports whether a path lies where it can be shared.
+func (d *Depot) Holds(path string) bool { return d != nil && tree.Within(path, d.data) }

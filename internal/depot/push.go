@@ -76,6 +76,9 @@ func (c localCopy) push(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if bus := c.site.Bus(); bus != nil {
+		bus.Publish(c.notes, version)
+	}
 	for _, object := range unused {
 		_ = c.bucket.Delete(ctx, filepath.Join(c.note("objects"), object)) // or it goes with its folder
 	}

@@ -19,6 +19,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/belay/belay/internal/depot"
 	"github.com/belay/belay/internal/secret"
 )
 
@@ -31,14 +32,20 @@ const (
 // Authority signs the certificates by which the proxy plays the hosts that secrets
 // are bound to. Only sandboxes are told to trust it.
 type Authority struct {
+	// Shared is its folder on other machines, whose proxies may come to serve the same sandbox.
+	Shared depot.Shared
+
 	path string
 	mu   sync.Mutex
 	root *tls.Certificate
 }
 
+// AuthorityFile is the one that an authority has in its folder.
+const AuthorityFile = "authority.pem"
+
 // OpenAuthority returns the authority that is kept in dir. It is read, or made, at first use.
 func OpenAuthority(dir string) *Authority {
-	return &Authority{path: filepath.Join(dir, "authority.pem")}
+	return &Authority{path: filepath.Join(dir, AuthorityFile)}
 }
 
 // PEM returns the authority's certificate, without its key.
@@ -72,13 +79,22 @@ func (a *Authority) load() (*tls.Certificate, error) {
 		return a.root, nil
 	}
 	var root tls.Certificate
-	err := secret.Rewrite(a.path, func() ([]byte, error) {
+	read := func() (good bool, err error) {
 		data, err := os.ReadFile(a.path)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, err
+			return false, err
 		}
-		if root, err = tls.X509KeyPair(data, data); err == nil && time.Until(root.Leaf.NotAfter) > leafLife {
-			return nil, nil
+		root, err = tls.X509KeyPair(data, data)
+		return err == nil && time.Until(root.Leaf.NotAfter) > leafLife, nil
+	}
+	if good, _ := read(); good { // it is read again below if not
+		a.root = &root
+		return a.root, nil
+	}
+	err := secret.RewriteShared(a.Shared, a.path, func() ([]byte, error) {
+		good, err := read()
+		if good || err != nil {
+			return nil, err
 		}
 		root, err = sign(&x509.Certificate{
 			// Clients look an issuer up by its name, so no two authorities share one.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -29,9 +28,7 @@ type hosts struct {
 }
 
 // browserAuthority is apart from the other sandboxes', as Chromium takes any chain that merely shows its certificate.
-func (e *Engine) browserAuthority() *egress.Authority {
-	return egress.OpenAuthority(filepath.Join(e.Home.Data, "secrets", "browser"))
-}
+func (e *Engine) browserAuthority() *egress.Authority { return e.openAuthority("browser") }
 
 func (e *Engine) lendProxy(place *act.Place) error {
 	pin, err := e.browserAuthority().Pin()

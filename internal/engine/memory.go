@@ -12,8 +12,11 @@ import (
 )
 
 // Memory is what is remembered, as it is seen from a project.
-func (e *Engine) Memory(project string) memory.Store {
-	return memory.Store{Dir: filepath.Join(e.Home.Data, "memory"), Project: project, Redact: e.Redactor()}
+func (e *Engine) Memory(project string) memory.Store { return e.memoryIn(e.Home.Data, project) }
+
+func (e *Engine) memoryIn(data, project string) memory.Store {
+	f := memoryFolder(data)
+	return memory.Store{Dir: f.Dir, Shared: e.shared(f), Project: project, Redact: e.Redactor()}
 }
 
 // History searches past tasks.
@@ -33,11 +36,10 @@ func (s *Session) remembers() bool {
 
 // store is the memory that the task has. That of a space is one list, whatever the project.
 func (s *Session) store() memory.Store {
-	store := s.engine.Memory(string(s.State.Project))
 	if s.State.Space != "" {
-		store.Dir, store.Project = filepath.Join(string(s.State.Space), "memory"), ""
+		return s.engine.memoryIn(string(s.State.Space), "")
 	}
-	return store
+	return s.engine.Memory(string(s.State.Project))
 }
 
 // recall returns memory's share of the system prompt.

@@ -24,9 +24,7 @@ const ProxyPort = 61080
 // maxConnections bounds what one sandbox's connections can cost the host.
 const maxConnections = 1024
 
-func (e *Engine) authority() *egress.Authority {
-	return egress.OpenAuthority(filepath.Join(e.Home.Data, "secrets"))
-}
+func (e *Engine) authority() *egress.Authority { return e.openAuthority("") }
 
 // connect gives a sandbox its ways out, and the variables that it is to have.
 func (s *Session) connect(spec *sandbox.Spec, backend sandbox.Backend) error {

@@ -38,13 +38,16 @@ func (e *Engine) profileFile(name string) (string, error) {
 	if name == "" || len(name) > 64 || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-_") != "" {
 		return "", fmt.Errorf("the name of the profile %.80q may have only small letters, digits, - and _", name)
 	}
-	return filepath.Join(e.Home.Data, "profiles", name+profileSuffix), nil
+	return filepath.Join(e.profilesFolder().Dir, name+profileSuffix), nil
 }
 
 // Profiles lists those that are kept.
 func (e *Engine) Profiles() ([]Profile, error) {
 	list := []Profile{}
-	entries, err := os.ReadDir(filepath.Join(e.Home.Data, "profiles"))
+	if err := e.Depot.Pull(context.Background(), e.profilesFolder()); err != nil {
+		return nil, err
+	}
+	entries, err := os.ReadDir(e.profilesFolder().Dir)
 	for _, entry := range entries {
 		name, ok := strings.CutSuffix(entry.Name(), profileSuffix)
 		if info, err := entry.Info(); ok && err == nil {
@@ -59,6 +62,9 @@ func (e *Engine) Profiles() ([]Profile, error) {
 
 // findProfile returns the file of one that is kept.
 func (e *Engine) findProfile(name string) (string, error) {
+	if err := e.Depot.Pull(context.Background(), e.profilesFolder()); err != nil {
+		return "", err
+	}
 	file, err := e.profileFile(name)
 	if _, missing := os.Stat(file); err != nil || missing != nil {
 		return "", fmt.Errorf("%w as %.80q; `belay profiles` lists them", ErrNoProfile, name)
@@ -80,7 +86,7 @@ func (e *Engine) ForgetProfile(name string) error {
 	if err != nil {
 		return err
 	}
-	return os.Remove(file)
+	return e.Depot.Edit(context.Background(), e.profilesFolder(), func() error { return os.Remove(file) })
 }
 
 // loadProfile gives a browser's sandbox the profile that its task names, unless it has had that.
@@ -129,7 +135,7 @@ func (st *stage) keepProfile(ctx context.Context, name string) error {
 	if err := cmp.Or(succeed(box.Run(ctx, packProfile)), box.Get(ctx, "~/profile.tgz", act.Bounded(&archive))); err != nil {
 		return fmt.Errorf("the profile cannot be kept: %w", err)
 	}
-	return secret.Rewrite(file, func() ([]byte, error) { return archive.Bytes(), nil })
+	return secret.RewriteShared(st.s.engine.shared(st.s.engine.profilesFolder()), file, func() ([]byte, error) { return archive.Bytes(), nil })
 }
 
 func succeed(printed string, exit int, err error) error {

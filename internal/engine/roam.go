@@ -46,13 +46,13 @@ func (e *Engine) belongings(id string) depot.Folder {
 	return depot.Folder{Dir: e.Journal.Dir(id), Only: []string{workspace.UploadsIn(""), offerName}}
 }
 
-// Pull brings this machine up to date on a task's project and uploads.
+// Pull brings this machine up to date on a task's project, uploads and space.
 func (e *Engine) Pull(ctx context.Context, id string, state *task.State) error {
 	if e.Depot == nil {
 		return nil
 	}
 	store := state.Store(id)
-	return errors.Join(e.PullProject(ctx, string(state.Project)), e.Depot.Pull(ctx, e.belongings(store)),
+	return errors.Join(e.PullProject(ctx, string(state.Project)), e.Depot.Pull(ctx, append(spaceFolders(string(state.Space)), e.belongings(store))...),
 		os.MkdirAll(workspace.UploadsIn(e.Journal.Dir(store)), 0o755), os.MkdirAll(workspace.OutputsIn(e.Journal.Dir(id)), 0o755))
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"io"
 	"maps"
-	"path/filepath"
 	"slices"
 
 	"github.com/belay/belay/internal/config"
@@ -28,7 +27,8 @@ func (s *Session) servers(b *box) []tool.Source {
 
 // Reach is how the user reaches servers. Those that run in a sandbox also need its Spawn.
 func (e *Engine) Reach(servers config.Servers) mcp.Config {
-	reach := mcp.Config{Servers: servers, Getenv: e.Getenv, Logins: filepath.Join(e.Home.Data, "mcp")}
+	logins := e.loginsFolder()
+	reach := mcp.Config{Servers: servers, Getenv: e.Getenv, Logins: logins.Dir, Shared: e.shared(logins)}
 	if e.Tenancy != nil {
 		reach.Getenv, reach.HTTP = func(string) string { return "" }, e.Tenancy.Outward
 	}

@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/belay/belay/internal/config"
@@ -67,4 +66,4 @@ func Limits(l config.Limits) task.Limits {
 }
 
 // Secrets is where the user's secrets are kept.
-func (e *Engine) Secrets() *secret.Store { return secret.Open(filepath.Join(e.Home.Data, "secrets")) }
+func (e *Engine) Secrets() *secret.Store { return e.openSecrets(e.secretsFolder()) }

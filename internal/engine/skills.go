@@ -49,7 +49,7 @@ func (s *Session) installing() tool.Fixed {
 
 // Installer looks after the user's own skills, for someone whom its log names.
 func (e *Engine) Installer(by string) install.Installer {
-	return install.Installer{DB: e.Journal.DB(), Data: e.Home.Data, By: by, Environ: e.Environ, Directory: e.Getenv("SKILLS_API_URL")}
+	return install.Installer{DB: e.Journal.DB(), Data: e.Home.Data, Shared: e.shared(skillsFolder(e.Home.Data)), By: by, Environ: e.Environ, Directory: e.Getenv("SKILLS_API_URL")}
 }
 
 // shelf has the skills, which a tree looks for once.

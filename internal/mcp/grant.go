@@ -72,7 +72,7 @@ func (r *remote) conceal(g *grant) {
 func (r *remote) save(g *grant) (where string, err error) {
 	r.conceal(g)
 	store := secret.Open(r.config.Logins)
-	store.NoKeyring = g.NoKeyring
+	store.NoKeyring = g.NoKeyring || r.config.Shared.On()
 	return store.Set(r.grantName(), string(compact(g)), []string{r.address.Host})
 }
 
@@ -85,7 +85,7 @@ func (r *remote) exclusively(ctx context.Context, do func() error) error {
 	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
 		return err
 	}
-	return errors.Join(do(), lock.Unlock())
+	return errors.Join(r.config.Shared.Edit(ctx, do), lock.Unlock())
 }
 
 // renew returns a grant to replace one whose token has expired, or was refused.

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/config"
+	"github.com/belay/belay/internal/depot"
 )
 
 const (
@@ -42,6 +43,8 @@ type Config struct {
 	Getenv func(string) string
 	// Logins is the folder where OAuth tokens are kept, if any.
 	Logins string
+	// Shared is that folder on other machines.
+	Shared depot.Shared
 	// Patience is how long Tools waits for a server to start. Zero is 10 seconds.
 	Patience time.Duration
 }

@@ -2,6 +2,7 @@ package memory
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +17,7 @@ import (
 	encoding "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/belay/belay/internal/depot"
 	"github.com/belay/belay/internal/tree"
 )
 
@@ -29,6 +31,8 @@ const (
 // of processes may use it at once, and each change is whole or not at all.
 type Store struct {
 	Dir string
+	// Shared is that folder on other machines.
+	Shared depot.Shared
 	// Project is the project's root, or empty outside of one.
 	Project string
 	// All brings the entries of all other projects into view.
@@ -36,6 +40,9 @@ type Store struct {
 	// Redact takes the user's known secrets out of a text.
 	Redact func(string) string
 }
+
+// Contents lists what a store keeps in its folder.
+func Contents() []string { return []string{"user.md", "projects", "proposals.json"} }
 
 // File returns where the entries of a scope are kept.
 func (s Store) File(scope Scope) (string, error) {
@@ -121,7 +128,7 @@ func (s Store) locked(change func() error) error {
 	if err := lock.Lock(); err != nil {
 		return err
 	}
-	return errors.Join(change(), lock.Close())
+	return errors.Join(s.Shared.Edit(context.Background(), change), lock.Close())
 }
 
 // write replaces a file in one step. If that is a link, as into someone's dotfiles, it stays one.

@@ -15,9 +15,8 @@ type Keys struct {
 	values func() map[string]func() string
 }
 
-// OpenKeys returns the keys in dir. Each is read once, when it is first asked for.
-func OpenKeys(dir string) *Keys {
-	store := Open(dir)
+// OpenKeys returns the keys of a store. Each is read once, when it is first asked for.
+func OpenKeys(store *Store) *Keys {
 	return &Keys{store, sync.OnceValue(func() map[string]func() string {
 		values := map[string]func() string{}
 		list, _ := store.List() // a key that cannot be read is reported as missing, and can be set again

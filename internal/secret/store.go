@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"context"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
@@ -12,6 +13,8 @@ import (
 	"slices"
 
 	"github.com/gofrs/flock"
+
+	"github.com/belay/belay/internal/depot"
 )
 
 // InKeyring is what Set returns for a value that went to the system's keyring.
@@ -24,6 +27,8 @@ var ErrNotFound = errors.New("no such secret")
 type Store struct {
 	// NoKeyring makes Set write to the file even where there is a keyring.
 	NoKeyring bool
+	// Shared is the folder on other machines, which have no keyring in common with this one.
+	Shared depot.Shared
 
 	path    string
 	keyring vault
@@ -38,9 +43,12 @@ type record struct {
 	Value   []byte `json:"value,omitempty"`
 }
 
+// File is the one that a store has in its folder.
+const File = "secrets.json"
+
 // Open returns the store in dir, which need not exist yet.
 func Open(dir string) *Store {
-	return &Store{path: filepath.Join(dir, "secrets.json"), keyring: systemKeyring{}}
+	return &Store{path: filepath.Join(dir, File), keyring: systemKeyring{}}
 }
 
 // Set adds or replaces a secret. It returns where the value went: InKeyring or,
@@ -58,7 +66,7 @@ type Refused struct{ error }
 func (s *Store) put(name, value string, hosts []string) (where string, err error) {
 	r := record{Secret: Secret{name, hosts, newPlaceholder()}, Account: name + "." + rand.Text()}
 	where = InKeyring
-	if s.NoKeyring || s.keyring.set(r.Account, value) != nil {
+	if s.NoKeyring || s.Shared.On() || s.keyring.set(r.Account, value) != nil {
 		r.Account, r.Value, where = "", []byte(value), s.path
 	}
 	var old record
@@ -154,7 +162,7 @@ func (s *Store) read() (map[string]record, error) {
 }
 
 func (s *Store) update(change func(map[string]record) error) error {
-	return Rewrite(s.path, func() ([]byte, error) {
+	return RewriteShared(s.Shared, s.path, func() ([]byte, error) {
 		records, err := s.read()
 		if err != nil {
 			return nil, err
@@ -164,6 +172,11 @@ func (s *Store) update(change func(map[string]record) error) error {
 		}
 		return json.MarshalIndent(records, "", "\t")
 	})
+}
+
+// RewriteShared is Rewrite for a file that other machines may have too.
+func RewriteShared(shared depot.Shared, path string, content func() ([]byte, error)) error {
+	return shared.Edit(context.Background(), func() error { return Rewrite(path, content) })
 }
 
 // Rewrite replaces the file at path, which only its owner may read, with what content

@@ -15,6 +15,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/belay/belay/internal/depot"
 	"github.com/belay/belay/internal/skill"
 	"github.com/belay/belay/internal/store"
 )
@@ -24,6 +25,8 @@ type Installer struct {
 	// DB has the log, and Data is Belay's data folder.
 	DB   *sql.DB
 	Data string
+	// Shared is the root of the user's skills on other machines.
+	Shared depot.Shared
 	// Root is a project's root, or "" for the user's own skills.
 	Root string
 	// Dir is where a relative path starts.
@@ -93,11 +96,16 @@ func (in Installer) exclusively(ctx context.Context, do func() error) error {
 		return err
 	}
 	defer func() { _ = lock.Close() }()
-	if _, err := in.settle(ctx); err != nil { // the log has its failures
-		return err
-	}
-	return do()
+	return in.Shared.Edit(ctx, func() error {
+		if _, err := in.settle(ctx); err != nil { // the log has its failures
+			return err
+		}
+		return do()
+	})
 }
+
+// Contents lists what lasts in the root of the user's skills.
+func Contents() []string { return []string{skill.Folder, claudeFolder, LockFile, versions} }
 
 // settle makes the pending changes, and logs those that fail.
 func (in Installer) settle(ctx context.Context) (failures []error, err error) {

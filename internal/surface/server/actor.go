@@ -38,8 +38,8 @@ func (a actor) admit(ctx context.Context, scope Scope) (*Caller, error) {
 	case !c.Can(scope):
 		return nil, refuse(http.StatusForbidden, "scope", "your role is %s, which may only look; ask an administrator", c.member.Role)
 	}
-	c.Client = c.Home.Client()
-	return c, nil
+	c.Client, err = c.Home.Current(ctx)
+	return c, err
 }
 
 // final marks what the API would refuse, unless that passes by itself.

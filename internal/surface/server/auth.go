@@ -2,6 +2,7 @@ package server
 
 import (
 	"cmp"
+	"context"
 	"crypto/rand"
 	"crypto/subtle"
 	"errors"
@@ -12,7 +13,6 @@ import (
 	"net/netip"
 	"net/url"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/belay/belay"
@@ -26,7 +26,7 @@ type auth struct {
 	leases        leases
 }
 
-func (s *Server) openAuth(addr net.Addr) (err error) {
+func (s *Server) openAuth(ctx context.Context, addr net.Addr) (err error) {
 	host, port, _ := net.SplitHostPort(addr.String())
 	if ip, err := netip.ParseAddr(host); err == nil && ip.IsUnspecified() {
 		host = "localhost"
@@ -36,6 +36,9 @@ func (s *Server) openAuth(addr net.Addr) (err error) {
 	if err != nil || a.url.Host == "" || a.url.Path != "" || a.url.Scheme != "http" && a.url.Scheme != "https" {
 		return fmt.Errorf("%w: write the server's URL as in https://belay.example.org, with no path", belay.ErrInvalid)
 	}
+	if s.opts.Belay.Site.Bus() != nil && s.opts.URL != "" { // replicas listen where they like
+		port = a.url.Port()
+	}
 	a.cookie = "belay-" + port // browsers share cookies between a host's ports
 	if a.url.Scheme == "https" {
 		a.cookie = "__Host-" + a.cookie // which no subdomain can set
@@ -43,13 +46,14 @@ func (s *Server) openAuth(addr net.Addr) (err error) {
 	if a.token = s.opts.Token; a.token != "" {
 		return nil
 	}
-	file := filepath.Join(s.owner.Client().Home().Data, tokenFile)
-	kept, err := os.ReadFile(file)
-	if a.token = strings.TrimSpace(string(kept)); errors.Is(err, fs.ErrNotExist) || err == nil && a.token == "" {
-		a.token = rand.Text()
-		err = os.WriteFile(file, []byte(a.token+"\n"), 0o600)
-	}
-	return err
+	return s.owner.Client().Confide(ctx, tokenFile, func(file string) error {
+		kept, err := os.ReadFile(file)
+		if a.token = strings.TrimSpace(string(kept)); errors.Is(err, fs.ErrNotExist) || err == nil && a.token == "" {
+			a.token = rand.Text()
+			err = os.WriteFile(file, []byte(a.token+"\n"), 0o600)
+		}
+		return err
+	})
 }
 
 // checkSite refuses a request that a page of another site may have made.

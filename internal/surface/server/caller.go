@@ -110,7 +110,9 @@ func (s *Server) admit(r *http.Request, scope Scope) (*Caller, error) {
 	} else if !c.Can(scope) {
 		return nil, refuse(http.StatusForbidden, "scope", "this needs the scope %q, which you do not have", scope)
 	}
-	c.Client = c.Home.Client()
+	if c.Client, err = c.Home.Current(r.Context()); err != nil {
+		return nil, err
+	}
 	tie(c.Until, r)
 	if c.with.Kind == account.Share {
 		err = c.withinShare(r)

@@ -18,12 +18,12 @@ func (s *Server) policyRoutes() {
 		return in.Body, s.team.policy.put(ctx, s.team.Records, in.Body)
 	}, explained("A list that is left out allows anything, and an empty one nothing. The policy binds everybody but the owner."))
 
-	route(s, ScopeAdmin, "GET /admin/keys", "listSharedKeys", "The names of the keys that all users' tasks may use", func(context.Context, *Caller, *none) (SharedKeys, error) {
-		list := []SharedKey{}
+	route(s, ScopeAdmin, "GET /admin/keys", "listSharedKeys", "The names of the keys that all users' tasks may use", func(ctx context.Context, _ *Caller, _ *none) (SharedKeys, error) {
+		list, err := []SharedKey{}, s.team.shared.CatchUp(ctx)
 		for _, name := range s.team.shared.StoredKeys() {
 			list = append(list, SharedKey{name})
 		}
-		return SharedKeys{list}, nil
+		return SharedKeys{list}, err
 	})
 	route(s, ScopeAdmin, "PUT /admin/keys/{name}", "shareKey", "Share a key, by the variable that it stands in for", func(_ context.Context, _ *Caller, in *struct {
 		Named

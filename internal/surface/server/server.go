@@ -124,7 +124,7 @@ func Serve(ctx context.Context, l net.Listener, opts Options, ready func(url, li
 	if s.owner, err = s.home(ctx, Owner, s.opts.Belay, nil); err != nil {
 		return err
 	}
-	if err := s.openAuth(l.Addr()); err != nil {
+	if err := s.openAuth(ctx, l.Addr()); err != nil {
 		return err
 	}
 	link, err := s.gather(ctx)

@@ -70,7 +70,7 @@ func (s *Server) openTeam(ctx context.Context) error {
 	} else if t.Records, err = account.Open(ctx, s.opts.Belay.Site, filepath.Join(t.dir, "accounts.db")); err != nil {
 		return err
 	}
-	t.shared, err = belay.Open(ctx, belay.Options{Home: filepath.Join(t.dir, "shared"), Environ: s.opts.Belay.Environ, Site: s.opts.Belay.Site, Depot: s.opts.Belay.Depot})
+	t.shared, err = belay.Open(ctx, belay.Options{Home: filepath.Join(t.dir, "shared"), Environ: s.opts.Belay.Environ, Site: s.opts.Belay.Site, Bucket: s.opts.Belay.Bucket, Depot: s.opts.Belay.Depot})
 	s.opts.Belay.Meter = s.meter(Owner)
 	return errors.Join(err, t.groups.load(ctx, t.Records, "groups"), t.policy.load(ctx, t.Records, "policy"))
 }

@@ -1,0 +1,55 @@
+package belay
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+
+	"github.com/belay/belay/internal/config"
+	"github.com/belay/belay/internal/depot"
+	"github.com/belay/belay/internal/engine"
+)
+
+// folders are those of a home that other machines share, with those that a tenant borrows from.
+func (o Options) folders(home config.Home) []depot.Folder {
+	if o.Depot == nil {
+		return nil
+	}
+	folders := (&engine.Engine{Home: home, Depot: o.Depot}).HomeFolders()
+	if t := o.Tenant; t != nil {
+		folders = append(append(folders, t.Owner().engine.HomeFolders()...), t.Shared.engine.HomeFolders()...)
+	}
+	return folders
+}
+
+func (o Options) pull(ctx context.Context, home config.Home) error {
+	return o.Depot.Pull(ctx, o.folders(home)...)
+}
+
+// CatchUp brings this machine up to date on the settings, keys, secrets, memory and skills, if others share them.
+func (c *Local) CatchUp(ctx context.Context) error { return c.options.pull(ctx, c.engine.Home) }
+
+// Current is Client, after CatchUp.
+func (s *Scheduler) Current(ctx context.Context) (*Local, error) {
+	c := s.Client()
+	if c.engine.Depot == nil {
+		return c, nil
+	}
+	err := c.CatchUp(ctx)
+	return s.Client(), err
+}
+
+// Confide runs change on an up-to-date copy of a file at the top of the data folder, and shares that, sealed. There can be only one such file.
+func (c *Local) Confide(ctx context.Context, name string, change func(file string) error) error {
+	data := c.engine.Home.Data
+	return c.engine.Depot.Edit(ctx, depot.Folder{Dir: data, Only: []string{name}, Sealed: true}, func() error { return change(filepath.Join(data, name)) })
+}
+
+// editOwnSettings refuses a change that only this machine would learn of.
+func (c *Local) editOwnSettings(ctx context.Context, change func() error) error {
+	folder, shared := c.engine.SettingsFolder()
+	if c.engine.Depot != nil && !shared {
+		return invalid(fmt.Errorf("in a cluster the owner's settings are the operator's to keep; change %s on every machine, or in the chart's values", c.engine.Home.Config))
+	}
+	return c.engine.Depot.Edit(ctx, folder, change)
+}
