@@ -77,7 +77,7 @@ func (c *Local) Screen(ctx context.Context, id, surface string) (*Screen, error)
 	if err != nil {
 		return nil, err
 	}
-	screen, err := c.engine.Screen(id, surface)
+	screen, err := c.engine.Screen(ctx, id, surface)
 	return screen, invalid(err)
 }
 

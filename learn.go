@@ -52,5 +52,9 @@ func (c *Local) installLearned(ctx context.Context, p Proposal) error {
 	if err != nil {
 		return err
 	}
-	return c.engine.EditProject(ctx, p.Project, func() error { return learn.Install(ctx, in, c.engine.Skills(p.Project), p) })
+	var edited string
+	if p.Skill.Scope == ForProject {
+		edited = p.Project
+	}
+	return c.engine.EditProject(ctx, edited, func() error { return learn.Install(ctx, in, c.engine.Skills(p.Project), p) })
 }

@@ -20,6 +20,8 @@ import (
 var (
 	// ErrNotServing says that nothing listens on a port of a task's sandbox.
 	ErrNotServing = engine.ErrNotServing
+	// ErrElsewhere says that a sandbox cannot be reached from this machine of a cluster.
+	ErrElsewhere = engine.ErrElsewhere
 	// ErrWanted says that a terminal has given way.
 	ErrWanted = journal.ErrWanted
 )
@@ -108,7 +110,9 @@ func (c *Local) Wake(ctx context.Context, id string, port int) error {
 		return err
 	}
 	i := slices.IndexFunc(t.Served, func(s task.Service) bool { return s.Port == port })
-	if t.State == Running || t.Queued {
+	if err := c.engine.Reachable(ctx, t.ID, journal.Terminal, journal.Preview); err != nil {
+		return err
+	} else if t.State == Running || t.Queued {
 		return busy(t.ID)
 	} else if i < 0 {
 		return fmt.Errorf("%w: start a server on port %d in the task's terminal, or ask the task to start one in the background", ErrNotServing, port)

@@ -52,7 +52,7 @@ func (c *Local) Schedule(schedule Schedule) *Scheduler {
 		schedule.Limit = func() int { return 0 }
 	}
 	s := &Scheduler{schedule: schedule, client: c}
-	s.settings = c.stamp()
+	s.settings, s.audience.Bus, s.audience.Dir = c.stamp(), c.journal.Site().Bus(), c.journal.Dir("")
 	ctx, cancel := context.WithCancelCause(context.Background())
 	s.life, s.stop = ctx, func() {
 		s.mu.Lock() // see enter
@@ -72,12 +72,19 @@ func (c *Local) Schedule(schedule Schedule) *Scheduler {
 // prune does for a home that is only served what the command line does after each run.
 func (s *Scheduler) prune(ctx context.Context) {
 	for tick := time.Tick(10 * time.Minute); ; {
+		if c := s.Client(); c.engine.Depot != nil {
+			if err := c.sweep(ctx); err != nil && ctx.Err() == nil {
+				s.schedule.Log.Warn("what removed tasks have left on this machine was not all deleted", "error", err)
+			}
+		}
 		select {
 		case <-tick:
 		case <-ctx.Done():
 			return
 		}
-		if removed, err := s.Client().Prune(ctx); len(removed) > 0 || err != nil {
+		if leads := s.schedule.Leads; leads != nil && !leads() {
+			continue
+		} else if removed, err := s.Client().Prune(ctx); len(removed) > 0 || err != nil {
 			s.schedule.Log.Info("removed tasks past the retention period", "tasks", removed, "error", err)
 		}
 	}

@@ -2,12 +2,14 @@ package belay
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 
 	"github.com/belay/belay/internal/config"
 	"github.com/belay/belay/internal/depot"
 	"github.com/belay/belay/internal/engine"
+	"github.com/belay/belay/internal/tree"
 )
 
 // folders are those of a home that other machines share, with those that a tenant borrows from.
@@ -52,4 +54,27 @@ func (c *Local) editOwnSettings(ctx context.Context, change func() error) error 
 		return invalid(fmt.Errorf("in a cluster the owner's settings are the operator's to keep; change %s on every machine, or in the chart's values", c.engine.Home.Config))
 	}
 	return c.engine.Depot.Edit(ctx, folder, change)
+}
+
+// StoredElsewhere is how many bytes a tenant's home has in a database server and an object store.
+func (c *Local) StoredElsewhere(ctx context.Context) (int64, error) {
+	size, err := c.journal.StoredElsewhere(ctx)
+	folders, depotErr := c.engine.Depot.Under(ctx, c.engine.Home.Data)
+	for _, f := range folders {
+		size += f.Size
+	}
+	return size, errors.Join(err, depotErr)
+}
+
+// sweep deletes what this machine still has of tasks that another has removed, and the uploads that no task has taken.
+func (c *Local) sweep(ctx context.Context) error {
+	litter, err := c.journal.Litter(ctx)
+	for _, dir := range litter {
+		err = errors.Join(err, c.engine.Discard(ctx, filepath.Base(dir)), tree.RemoveAll(dir))
+	}
+	c.StagedSize()
+	if c.options.Tenant == nil { // once for the machine
+		err = errors.Join(err, c.engine.Depot.Sweep(ctx))
+	}
+	return errors.Join(err, c.engine.History().Weed(ctx))
 }

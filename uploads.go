@@ -31,11 +31,20 @@ func (c *Local) batch(name string) (string, error) {
 
 // StagedSize deletes the batches that have waited too long, and returns the bytes of the others.
 func (c *Local) StagedSize() (size int64) {
+	if c.engine.Depot != nil {
+		batches, _ := c.engine.Depot.Under(context.Background(), c.staging()) // the upload will fail too
+		for _, b := range batches {
+			if time.Since(b.Modified) < stagedFor || c.Unstage(filepath.Base(b.Dir)) != nil {
+				size += b.Size
+			}
+		}
+		return size
+	}
 	batches, _ := os.ReadDir(c.staging())
 	for _, b := range batches {
 		dir := filepath.Join(c.staging(), b.Name())
 		if info, err := b.Info(); err == nil && time.Since(info.ModTime()) > stagedFor {
-			_, _ = c.engine.Depot.Forget(context.Background(), dir), tree.RemoveAll(dir) // or it is counted
+			_ = tree.RemoveAll(dir) // or it is counted
 		}
 		_ = filepath.WalkDir(dir, func(_ string, e fs.DirEntry, err error) error {
 			if err == nil {

@@ -11,6 +11,7 @@ import (
 	"log/slog"
 	"net"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -35,6 +36,7 @@ func Join(ctx context.Context, opts *belay.Options) (leave func() error, err err
 	if err != nil {
 		return nil, err
 	}
+	home.Data = installation(home.Data)
 	lease, err := lease()
 	if err != nil {
 		return nil, err
@@ -77,6 +79,17 @@ func Join(ctx context.Context, opts *belay.Options) (leave func() error, err err
 		opts.Sandboxes, closers = map[string]belay.Sandbox{belay.Kubernetes: pods}, append(closers, pods.Close)
 	}
 	return leave, nil
+}
+
+// installation returns the data folder of the server that a user's or a room's lies in, or else that
+// folder itself. So with BELAY_HOME set to theirs, the usual commands work on what is theirs.
+func installation(data string) string {
+	for dir := data; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "shared", "data", "tasks")); err == nil && filepath.Base(dir) == "team" {
+			return filepath.Dir(dir)
+		}
+	}
+	return data
 }
 
 func openFleet(address string, lease time.Duration, shared bool) (*temporal.Fleet, error) {

@@ -83,7 +83,10 @@ func (c localCopy) save(known index, version string) error {
 	if err := errors.Join(gob.NewEncoder(&data).Encode(known), tree.Put(notes, "index", tree.TextMode, &data, false), tree.PutText(notes, "version", version)); err != nil {
 		return err
 	}
-	return notes.RemoveAll("dirty")
+	if c.Only == nil { // for Sweep, which must leave alone a folder that has other things too
+		err = tree.PutText(notes, "name", c.name)
+	}
+	return errors.Join(err, notes.RemoveAll("dirty"))
 }
 
 func stamp(info fs.FileInfo) int64 {
@@ -127,7 +130,11 @@ func (c localCopy) survey(root *os.Root, known index) (index, error) {
 }
 
 func (c localCopy) open() (*os.Root, error) {
-	if err := os.MkdirAll(c.Dir, 0o755); err != nil {
+	perm := fs.FileMode(0o755)
+	if c.Sealed {
+		perm = 0o700
+	}
+	if err := os.MkdirAll(c.Dir, perm); err != nil {
 		return nil, err
 	}
 	return os.OpenRoot(c.Dir)

@@ -21,7 +21,7 @@ type row struct {
 	path            []byte
 	version, object string
 	mode            uint32
-	modified        int64
+	modified, size  int64
 	data            []byte
 }
 

@@ -92,6 +92,9 @@ func (c localCopy) describe(ctx context.Context, root *os.Root, name string, e e
 		return r, err
 	}
 	r = row{path: []byte(name), mode: e.Mode, modified: info.ModTime().UnixNano(), data: []byte{}}
+	if e.Mode != 0 {
+		r.size = info.Size()
+	}
 	if c.Sealed && info.Size() > maxSealed {
 		return r, fmt.Errorf("%s has more than %d MiB", name, maxSealed>>20)
 	} else if c.Sealed || !tree.Regular(e.Mode) || info.Size() <= maxRow {
@@ -136,8 +139,8 @@ func (c localCopy) commit(ctx context.Context, tx *sql.Tx, root *os.Root, was, v
 			if r.data, err = c.read(root, r); err != nil {
 				return nil, err
 			}
-			values = append(values, places(len(args)+1, 7))
-			args = append(args, c.name, r.path, r.version, r.mode, r.modified, r.data, r.object)
+			values = append(values, places(len(args)+1, 8))
+			args = append(args, c.name, r.path, r.version, r.mode, r.modified, r.data, r.object, r.size)
 		}
 		if _, err := tx.ExecContext(ctx, `INSERT INTO files VALUES `+strings.Join(values, ", "), args...); err != nil {
 			return nil, err

@@ -3,10 +3,13 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/belay/belay/internal/depot"
+	"github.com/belay/belay/internal/journal"
 	"github.com/belay/belay/internal/sandbox"
 	"github.com/belay/belay/internal/task"
 	"github.com/belay/belay/internal/tree"
@@ -90,4 +93,37 @@ func (s *Session) arrive(ctx context.Context) error {
 		return err
 	}
 	return s.Arrived()
+}
+
+// ErrElsewhere says that a sandbox cannot be reached from this machine.
+var ErrElsewhere = errors.New("the task's sandbox is on another machine of the cluster")
+
+// Reachable fails with ErrElsewhere while a task, or someone on one of the errands, has a sandbox that does not roam on another machine.
+func (e *Engine) Reachable(ctx context.Context, id string, errands ...journal.Errand) error {
+	j := e.Journal
+	if !j.Away(ctx, id) {
+		return nil
+	}
+	t, err := j.Summary(ctx, id)
+	if err != nil || sandbox.Roams(e.Backends[t.Sandbox]) {
+		return err
+	} else if t.State == task.Running && j.Owned(id) {
+		return fmt.Errorf("%w; try again when the task has stopped, or use the kubernetes sandbox, which every machine reaches", ErrElsewhere)
+	} else if slices.ContainsFunc(errands, func(errand journal.Errand) bool { return j.Lingering(id, errand) }) {
+		return fmt.Errorf("%w, where a terminal or a preview has woken it; close that, or have the load balancer keep each user on one replica", ErrElsewhere)
+	}
+	return nil
+}
+
+// screenReachable fails if another machine has the task's screens: one that runs it, or has its browser waiting for a person.
+func (e *Engine) screenReachable(ctx context.Context, id string) error {
+	if !e.Journal.Away(ctx, id) {
+		return nil
+	}
+	t, err := e.Journal.Summary(ctx, id)
+	waits := t.State.Waits() && len(t.Screens) > 0 && !sandbox.Roams(e.Backends[t.Sandbox])
+	if waits || t.State == task.Running && e.Journal.Owned(id) {
+		return fmt.Errorf("%w, which alone can show its screen; the receipts of its actions have screenshots", ErrElsewhere)
+	}
+	return err
 }

@@ -49,9 +49,11 @@ type line struct {
 }
 
 // Screen opens one, which has to be closed.
-func (e *Engine) Screen(id, surface string) (*Screen, error) {
+func (e *Engine) Screen(ctx context.Context, id, surface string) (*Screen, error) {
 	if surface != act.Browser && surface != act.Computer {
 		return nil, ErrNoScreen
+	} else if err := e.screenReachable(ctx, id); err != nil {
+		return nil, err
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	var all sync.WaitGroup
@@ -62,6 +64,8 @@ func (e *Engine) Screen(id, surface string) (*Screen, error) {
 			if conn, err := socket.Dial(filepath.Split(e.stageFile(id, surface, "screen"))); err == nil {
 				v.follow(ctx, conn)
 				wait = glance
+			} else if err := e.screenReachable(ctx, id); errors.Is(err, ErrElsewhere) {
+				v.show(act.Frame{Title: err.Error()})
 			} else if v.unattended(ctx) {
 				ready, tell := context.WithCancel(ctx)
 				all.Go(func() {

@@ -13,7 +13,9 @@ import (
 // What it changes becomes part of the task's changes. If it has to wake the sandbox,
 // and gives way, it ends with journal.ErrWanted as soon as the task is.
 func (e *Engine) Shell(ctx context.Context, id string, t guest.Terminal, console guest.Console, givesWay bool) (int, error) {
-	if !e.Journal.Lingering(id, journal.Preview) { // whose changes are not kept
+	if err := e.Reachable(ctx, id, journal.Terminal); err != nil {
+		return 0, err
+	} else if !e.Journal.Lingering(id, journal.Preview) { // whose changes are not kept
 		if g, err := e.Dial(ctx, id); err == nil { // its owner, or after a crash the next, takes the snapshots
 			defer func() { _ = g.Close() }()
 			return g.Terminal(ctx, t, console)
@@ -62,6 +64,8 @@ func (e *Engine) Dial(ctx context.Context, id string) (*guest.Client, error) {
 	backend, err := e.Backend(t.Sandbox)
 	if err != nil {
 		return nil, err
+	} else if !sandbox.Roams(backend) && e.Journal.Away(ctx, id) { // a guest here is one that a crash has left
+		return nil, ErrElsewhere
 	}
 	return backend.Dial(sandbox.Spec{Dir: e.sandboxDir(id, t.Sandbox)})
 }

@@ -102,6 +102,32 @@ func (x Index) Forget(ctx context.Context, id string) error {
 	})
 }
 
+// Weed takes out the tasks that another machine has removed.
+func (x Index) Weed(ctx context.Context) error {
+	if _, err := os.Stat(x.File); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	var ids []string
+	err := x.use(ctx, func(db *sql.DB) (err error) {
+		ids, err = column(ctx, db, `SELECT task FROM docs`)
+		return err
+	})
+	heads, _, unread := x.Journal.Heads(ctx, journal.Position{})
+	if err != nil || unread != nil {
+		return errors.Join(err, unread)
+	}
+	kept := make(map[string]bool, len(heads))
+	for _, head := range heads {
+		kept[head.Task] = true
+	}
+	for _, id := range ids {
+		if !kept[id] {
+			err = errors.Join(err, x.Forget(ctx, id))
+		}
+	}
+	return err
+}
+
 const unindex = `DELETE FROM words WHERE rowid = (SELECT doc FROM docs WHERE task = ?1); DELETE FROM docs WHERE task = ?1`
 
 func transact(ctx context.Context, db *sql.DB, do func(*sql.Tx) error) error {

@@ -100,17 +100,18 @@ func (o *Owner) fence(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	mark, _ := os.ReadFile(o.markFile())
-	if o.Moved = before != 0 && string(mark) != fmt.Sprint(before); o.Moved {
+	if o.Moved = o.j.movedSince(o.ID, before); o.Moved {
 		return nil
 	}
 	return o.Arrived()
 }
 
-func (o *Owner) markFile() string { return filepath.Join(o.j.Dir(o.ID), "epoch") }
+func (j *Journal) markFile(id string) string { return filepath.Join(j.Dir(id), "epoch") }
 
 // Arrived says that this machine's files of a task that had moved are up to date.
-func (o *Owner) Arrived() error { return os.WriteFile(o.markFile(), fmt.Append(nil, o.Epoch), 0o600) }
+func (o *Owner) Arrived() error {
+	return os.WriteFile(o.j.markFile(o.ID), fmt.Append(nil, o.Epoch), 0o600)
+}
 
 // Confirm fails with ErrDeposed if another process has taken the task over.
 func (o *Owner) Confirm(ctx context.Context) error {

@@ -4,12 +4,17 @@ import (
 	"sync"
 
 	"github.com/belay/belay/internal/model"
+	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/task"
 )
 
 // Audience keeps each running task's reply in progress, for watchers to take
 // at their own pace. A task never waits for them. The zero value is ready for use.
 type Audience struct {
+	// Bus, if set, leads to the watchers and the tasks of other processes. Dir begins the names of its topics.
+	Bus store.Bus
+	Dir string
+
 	mu     sync.Mutex
 	stages map[string]*Stage
 }
@@ -26,6 +31,8 @@ type Stage struct {
 	began           int64 // the last event before this one
 	text, reasoning []byte
 	retry           string
+
+	relay
 }
 
 // Seat is a watcher's end.
@@ -59,6 +66,7 @@ func (a *Audience) stage(id string) *Stage {
 	}
 	if a.stages[id] == nil {
 		a.stages[id] = &Stage{audience: a, id: id, seats: map[*Seat]bool{}, take: 1}
+		a.stages[id].tuneIn()
 	}
 	return a.stages[id]
 }
@@ -69,6 +77,8 @@ func (a *Audience) Stage(id string, seq int64) *Stage {
 	defer a.mu.Unlock()
 	s := a.stage(id)
 	s.running, s.seq = true, seq
+	s.wipe() // of what another process has sent
+	s.callRoll()
 	return s
 }
 
@@ -79,6 +89,7 @@ func (a *Audience) Sit(id string, canDecide bool) *Seat {
 	ring := make(chan struct{}, 1)
 	seat := &Seat{C: ring, ring: ring, stage: a.stage(id), canDecide: canDecide}
 	seat.stage.seats[seat] = true
+	seat.stage.report(false)
 	return seat
 }
 
@@ -100,7 +111,13 @@ func (s *Stage) Delta(d model.Delta) {
 	if s.blank() {
 		s.began, s.retry = s.seq, d.Retry
 	}
+	text, reasoning := len(s.text), len(s.reasoning)
 	s.text, s.reasoning = append(s.text, d.Text...), append(s.reasoning, d.Reasoning...)
+	s.ringSeats()
+	s.broadcast(text, reasoning)
+}
+
+func (s *Stage) ringSeats() {
 	for seat := range s.seats {
 		select {
 		case seat.ring <- struct{}{}:
@@ -128,6 +145,11 @@ func (s *Stage) Event(e task.Event) {
 // Attended reports whether someone who can decide is watching.
 func (s *Stage) Attended() bool {
 	defer s.lock()()
+	_, deciders := s.watchedFromAfar()
+	return deciders || s.attendedHere()
+}
+
+func (s *Stage) attendedHere() bool {
 	for seat := range s.seats {
 		if seat.canDecide {
 			return true
@@ -140,6 +162,7 @@ func (s *Stage) Attended() bool {
 func (s *Stage) Close() {
 	defer s.lock()()
 	s.running = false
+	clear(s.afar)
 	s.wipe()
 	s.strike()
 }
@@ -147,6 +170,7 @@ func (s *Stage) Close() {
 func (s *Stage) strike() {
 	if !s.running && len(s.seats) == 0 {
 		delete(s.audience.stages, s.id)
+		s.tuneOut()
 	}
 }
 
@@ -170,6 +194,7 @@ func (s *Seat) Take() Draft {
 func (s *Seat) Saw(e task.Event) {
 	if endsReply(e) {
 		s.ended = e.Seq
+		s.stage.sawEnd(e.Seq)
 	}
 }
 
@@ -180,5 +205,6 @@ func (s *Seat) Stands(d Draft) bool { return d != Draft{began: d.began} && s.end
 func (s *Seat) Leave() {
 	defer s.stage.lock()()
 	delete(s.stage.seats, s)
+	s.stage.report(false)
 	s.stage.strike()
 }

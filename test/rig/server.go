@@ -75,7 +75,7 @@ func (s *Server) Stop() Output {
 func (s *Server) Request(route string, body any, headers ...string) *http.Response {
 	s.r.T.Helper()
 	method, path, _ := strings.Cut(route, " ")
-	if first, _, _ := strings.Cut(path[1:], "/"); !slices.Contains([]string{"", "api", "auth", "healthz", "metrics", "openapi.json"}, first) {
+	if first, _, _ := strings.Cut(path[1:], "/"); !slices.Contains([]string{"", "api", "auth", "healthz", "readyz", "metrics", "openapi.json"}, first) {
 		path = "/api/v1" + path
 	}
 	content, _ := body.(io.Reader)

@@ -120,11 +120,15 @@ func (b *Bucket) Open(ctx context.Context, name string) (io.ReadSeekCloser, int6
 
 // each visits the objects in a folder.
 func (b *Bucket) each(ctx context.Context, name string, visit func(key string) error) error {
+	return b.objects(ctx, name, func(o minio.ObjectInfo) error { return visit(o.Key) })
+}
+
+func (b *Bucket) objects(ctx context.Context, name string, visit func(minio.ObjectInfo) error) error {
 	return persist(ctx, func() error {
 		for o := range b.client.ListObjectsIter(ctx, b.name, minio.ListObjectsOptions{Prefix: b.key(name) + "/", Recursive: true}) {
 			if o.Err != nil {
 				return o.Err
-			} else if err := visit(o.Key); err != nil {
+			} else if err := visit(o); err != nil {
 				return err
 			}
 		}
@@ -154,4 +158,14 @@ func (b *Bucket) Delete(ctx context.Context, name string) error {
 		return err
 	}
 	return persist(ctx, func() error { return remove(b.key(name)) })
+}
+
+// Size is the bytes of all in a folder.
+func (b *Bucket) Size(ctx context.Context, dir string) (total int64, err error) {
+	sizes := map[string]int64{} // a listing may begin again
+	err = b.objects(ctx, dir, func(o minio.ObjectInfo) error { sizes[o.Key] = o.Size; return nil })
+	for _, size := range sizes {
+		total += size
+	}
+	return total, err
 }

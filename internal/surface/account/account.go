@@ -36,11 +36,18 @@ func Open(ctx context.Context, site store.Site, file string) (*Records, error) {
 // Close releases the file.
 func (r *Records) Close() error { return r.db.Close() }
 
-// Load reads what Save has kept under a name. If there is nothing, it leaves into alone.
-func (r *Records) Load(ctx context.Context, name string, into any) error {
-	err := r.db.QueryRowContext(ctx, "SELECT json FROM documents WHERE name = $1", name).Scan(jsonColumn{into})
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil
+// Ping says whether the database answers.
+func (r *Records) Ping(ctx context.Context) error {
+	return r.db.QueryRowContext(ctx, "SELECT 1").Scan(new(int))
+}
+
+// Load reads what Save has kept under some names. Where there is nothing, it leaves into alone.
+func (r *Records) Load(ctx context.Context, into map[string]any) error {
+	rows, err := query(ctx, r, func(row *[2]string) []any { return []any{&row[0], &row[1]} }, "SELECT name, json FROM documents")
+	for _, row := range rows {
+		if value, wanted := into[row[0]]; wanted {
+			err = errors.Join(err, json.Unmarshal([]byte(row[1]), value))
+		}
 	}
 	return err
 }

@@ -27,9 +27,9 @@ func (s *Server) As(user, via string) desk.Actor { return actor{s, user, via} }
 var errUnwelcome = refuse(http.StatusForbidden, "disabled", "your account is disabled or gone; ask an administrator")
 
 func (a actor) admit(ctx context.Context, scope Scope) (*Caller, error) {
-	a.s.auth.leases.Lock()
+	a.s.auth.leases.RLock()
 	c, err := a.s.callerOf(ctx, account.Credential{User: a.user, Scopes: names(scopesOf[account.Owner])})
-	a.s.auth.leases.Unlock()
+	a.s.auth.leases.RUnlock()
 	switch {
 	case errors.Is(err, errStranger), errors.Is(err, account.ErrNotFound):
 		return nil, errUnwelcome
@@ -89,7 +89,7 @@ func (a actor) Start(ctx context.Context, key string, r desk.Request) (belay.Tas
 		return shown(c.once(ctx, order, func() (belay.Task, error) {
 			return a.act(ctx, "createTask", "", func(ctx context.Context, c *Caller) (t belay.Task, err error) {
 				body := NewTask{Prompt: r.Prompt, Dir: r.Dir, Repository: r.Repository, Agent: r.Agent, TermsBody: bodyOf(r.Terms), space: r.Space}
-				if err = a.s.checkDisk(c.member, 0); err == nil {
+				if err = a.s.checkDisk(ctx, c.member, 0); err == nil {
 					err = a.staging(ctx, c, r.Files, func(batch string) (err error) {
 						body.Batch = batch
 						t, err = c.submit(ctx, body, order)
@@ -119,7 +119,7 @@ func (a actor) staging(ctx context.Context, c *Caller, files []desk.File, use fu
 	for _, f := range files {
 		content, err := f.Open(ctx)
 		if err == nil {
-			err = cmp.Or(c.Client.Stage(batch, f.Name, counted{content, room}), content.Close(), a.s.checkDisk(c.member, 0))
+			err = cmp.Or(c.Client.Stage(batch, f.Name, counted{content, room}), content.Close(), a.s.checkDisk(ctx, c.member, 0))
 		}
 		if err != nil {
 			return err

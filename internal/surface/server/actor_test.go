@@ -65,7 +65,7 @@ func TestAnActorIsHeldToWhatTheAPIHoldsItsUserTo(t *testing.T) {
 	ann := s.As(u.ID, "a test")
 	grouped := func(g account.Group) {
 		g.Name = account.Everybody
-		check(s.team.groups.put(ctx, s.team.Records, account.Groups{g}))
+		check(s.team.replace(ctx, groupsDocument, account.Groups{g}))
 	}
 	refused("no such task")(ann.Cancel(ctx, task.ID))
 	refused("cannot work in")(ann.Start(ctx, "", desk.Request{Prompt: "go", Dir: t.TempDir()}))

@@ -36,7 +36,7 @@ func (s *Server) openAuth(ctx context.Context, addr net.Addr) (err error) {
 	if err != nil || a.url.Host == "" || a.url.Path != "" || a.url.Scheme != "http" && a.url.Scheme != "https" {
 		return fmt.Errorf("%w: write the server's URL as in https://belay.example.org, with no path", belay.ErrInvalid)
 	}
-	if s.opts.Belay.Site.Bus() != nil && s.opts.URL != "" { // replicas listen where they like
+	if s.clustered() && s.opts.URL != "" { // replicas listen where they like
 		port = a.url.Port()
 	}
 	a.cookie = "belay-" + port // browsers share cookies between a host's ports

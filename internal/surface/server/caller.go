@@ -72,8 +72,8 @@ func (c *Caller) bucket() string {
 
 // authenticate says who makes a request.
 func (s *Server) authenticate(r *http.Request) (*Caller, error) {
-	s.auth.leases.Lock()
-	defer s.auth.leases.Unlock()
+	s.auth.leases.RLock()
+	defer s.auth.leases.RUnlock()
 	with, err := s.credential(r)
 	if err != nil {
 		return nil, err
@@ -117,7 +117,7 @@ func (s *Server) admit(r *http.Request, scope Scope) (*Caller, error) {
 	if c.with.Kind == account.Share {
 		err = c.withinShare(r)
 	} else if slices.Contains(storing, r.Pattern) {
-		err = s.checkDisk(c.member, r.ContentLength)
+		err = s.checkDisk(r.Context(), c.member, r.ContentLength)
 	}
 	if err != nil {
 		return nil, err

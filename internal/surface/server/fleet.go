@@ -21,11 +21,31 @@ type crew struct {
 	// draining is closed when a worker's tasks are to stop after their steps.
 	draining chan struct{}
 	running  sync.WaitGroup
+	mu       sync.Mutex // so that no task begins once they are waited for
+}
+
+// enter counts a task in, unless the worker is draining.
+func (c *crew) enter() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	select {
+	case <-c.draining:
+		return false
+	default:
+		c.running.Add(1)
+		return true
+	}
+}
+
+func (c *crew) drain() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	close(c.draining)
 }
 
 // schedule completes a home's.
 func (s *Server) schedule(user string, schedule belay.Schedule) belay.Schedule {
-	if s.opts.Belay.Site.Bus() != nil {
+	if s.clustered() {
 		schedule.Leads, schedule.Drain = s.crew.leads.Load, s.crew.draining
 	}
 	if fleet := s.opts.Belay.Fleet; fleet != nil {
@@ -50,12 +70,7 @@ func (s *Server) lead(ctx context.Context) {
 		return
 	}
 	opened := make(chan struct{}, 1)
-	defer site.Bus().Subscribe(s.homesTopic(), func(string) {
-		select {
-		case opened <- struct{}{}:
-		default:
-		}
-	})()
+	defer site.Bus().Subscribe(s.homesTopic(), func(string) { ring(opened) })()
 	for ctx.Err() == nil {
 		lock, err := store.Await(ctx, site, filepath.Join(s.team.dir, "lead"), time.Second/2)
 		if err != nil {
@@ -93,7 +108,7 @@ type Worker struct {
 func (s *Server) work(ctx context.Context) error {
 	w := s.opts.Worker
 	err := s.opts.Belay.Fleet.Work(ctx, w.Slots, s.advance)
-	close(s.crew.draining)
+	s.crew.drain()
 	s.log.Info("tasks stop after their steps")
 	defer time.AfterFunc(w.Grace, w.Abandon).Stop()
 	s.crew.running.Wait()
@@ -101,7 +116,9 @@ func (s *Server) work(ctx context.Context) error {
 }
 
 func (s *Server) advance(user, id string) error {
-	s.crew.running.Add(1)
+	if !s.crew.enter() {
+		return belay.ErrBusy
+	}
 	defer s.crew.running.Done()
 	ctx := s.stopping
 	m, err := s.member(ctx, user)
@@ -123,5 +140,5 @@ func (s *Server) advance(user, id string) error {
 
 // answers reports whether a request is for this process.
 func (s *Server) answers(r *http.Request) bool {
-	return s.opts.Worker == nil || r.URL.Path == "/healthz" || r.URL.Path == "/metrics"
+	return s.opts.Worker == nil || r.URL.Path == "/healthz" || r.URL.Path == "/readyz" || r.URL.Path == "/metrics"
 }

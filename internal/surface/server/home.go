@@ -20,7 +20,7 @@ type Home struct {
 	staged  staging
 	streams atomic.Int32
 	plans   parked[belay.SkillPlan]
-	logins  parked[*login]
+	logins  parked[Stored]
 }
 
 // home returns a user's home, and opens it if need be. limit, unless it is nil,
@@ -41,7 +41,10 @@ func (s *Server) home(ctx context.Context, user string, opts belay.Options, limi
 	if err != nil {
 		return nil, err
 	}
-	s.homes[user] = &Home{User: user, leave: s.desk.Attend(user, c), Scheduler: c.Schedule(s.schedule(user, belay.Schedule{Limit: limit, Observe: observe, Log: log}))}
+	s.homes[user] = &Home{
+		plans: parked[belay.SkillPlan]{server: s, name: "plans of " + user}, logins: parked[Stored]{server: s, name: "logins of " + user},
+		User: user, leave: s.desk.Attend(user, c), Scheduler: c.Schedule(s.schedule(user, belay.Schedule{Limit: limit, Observe: observe, Log: log})),
+	}
 	s.announceHome()
 	return s.homes[user], nil
 }

@@ -11,9 +11,10 @@ import (
 )
 
 // leases has a context for each credential that has been used, which ends when that does.
-// Its lock is held from a credential's look-up to its lease, so that no revocation falls between.
+// It is locked for reading from a credential's look-up to its lease, so that no revocation falls between.
 type leases struct {
-	sync.Mutex
+	sync.RWMutex
+	mu   sync.Mutex
 	byID map[string]lease
 }
 
@@ -26,7 +27,10 @@ type lease struct {
 func (l *leases) of(c account.Credential) context.Context {
 	if c.ID == "" { // the owner's own token
 		return context.Background()
-	} else if held, ok := l.byID[c.ID]; ok {
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if held, ok := l.byID[c.ID]; ok {
 		return held.ctx
 	} else if l.byID == nil {
 		l.byID = map[string]lease{}
@@ -34,8 +38,8 @@ func (l *leases) of(c account.Credential) context.Context {
 	ctx, end := context.WithDeadline(context.Background(), c.Expires)
 	l.byID[c.ID] = lease{ctx, end, c.User}
 	context.AfterFunc(ctx, func() {
-		l.Lock()
-		defer l.Unlock()
+		l.mu.Lock()
+		defer l.mu.Unlock()
 		delete(l.byID, c.ID)
 	})
 	return ctx
@@ -47,6 +51,8 @@ func (s *Server) endLeases(ctx context.Context, user string) error {
 	l.Lock()
 	defer l.Unlock()
 	valid, err := s.team.Held(context.WithoutCancel(ctx), user)
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	for id, held := range l.byID {
 		if held.user == user && !slices.ContainsFunc(valid, func(c account.Credential) bool { return c.ID == id }) {
 			held.end()

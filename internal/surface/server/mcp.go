@@ -159,14 +159,18 @@ func (s *Server) beginLogin(ctx context.Context, c *Caller, in *NamedInDir) (Beg
 			return ledTo
 		}})
 	}()
+	var begun BegunLogin
 	select {
-	case address := <-page:
-		return BegunLogin{c.Home.logins.park(l), address}, nil
+	case begun.Page = <-page:
 	case <-l.done:
-		return BegunLogin{Name: c.Home.logins.park(l)}, blameRequest(l.err)
+		err = blameRequest(l.err)
 	case <-ctx.Done():
-		return BegunLogin{}, ctx.Err()
+		err = ctx.Err()
 	}
+	if err == nil {
+		begun.Name, err = c.Home.logins.park(ctx, l.finish)
+	}
+	return begun, err
 }
 
 // LoginEnd is how a person's visit has ended.
@@ -178,11 +182,11 @@ func finishLogin(ctx context.Context, c *Caller, in *struct {
 	Named
 	Body *LoginEnd
 }) (Stored, error) {
-	l, err := c.Home.logins.take(in.Name)
-	if err != nil {
-		return Stored{}, err
-	}
-	if ledTo := orZero(in.Body).LedTo; ledTo != "" {
+	return c.Home.logins.finish(ctx, in.Name, orZero(in.Body).LedTo)
+}
+
+func (l *login) finish(ctx context.Context, ledTo string) (Stored, error) {
+	if ledTo != "" {
 		l.ledTo <- ledTo
 	}
 	select {

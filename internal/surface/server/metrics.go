@@ -1,6 +1,7 @@
 package server
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"net/http"
@@ -46,25 +47,9 @@ func (m meters) spend(u belay.Usage) {
 }
 
 func (s *Server) serveMetrics(w http.ResponseWriter, r *http.Request, _ *Caller) error {
-	tasks := &telemetry.Metric{Name: "belay_tasks", Kind: "gauge", Help: "The tasks of all users, but for subagents.", Label: "state"}
-	for _, state := range append([]belay.Status{"queued"}, states...) {
-		tasks.Add(string(state), 0)
-	}
-	s.mu.Lock()
-	homes := slices.Collect(maps.Values(s.homes))
-	s.mu.Unlock()
-	for _, h := range homes {
-		list, _ := h.Client().Tasks(r.Context()) // one that cannot be read has no state
-		for _, t := range list {
-			if t.Queued {
-				t.State = "queued"
-			}
-			tasks.Add(string(t.State), 1)
-		}
-	}
 	peak := &telemetry.Metric{Name: "belay_peak_memory_bytes", Kind: "gauge", Help: "The most that the server has had resident, without its sandboxes."}
 	peak.Add("", telemetry.PeakMemory())
-	ledger, err := s.ledgerMetrics(r.Context())
+	shared, err := s.sharedMetrics(r.Context())
 	if err != nil {
 		return err
 	}
@@ -74,8 +59,33 @@ func (s *Server) serveMetrics(w http.ResponseWriter, r *http.Request, _ *Caller)
 	}
 	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
 	m := s.meters
-	for _, metric := range append([]*telemetry.Metric{tasks, m.runs, m.tokens, m.cost, m.starts, m.hibernations, m.wakes, peak, quota, m.requests}, ledger...) {
+	for _, metric := range append([]*telemetry.Metric{m.runs, m.tokens, m.cost, m.starts, m.hibernations, m.wakes, peak, quota, m.requests}, shared...) {
 		_, _ = fmt.Fprint(w, metric)
 	}
 	return nil
+}
+
+// sharedMetrics describe what all processes have in common. Only the one that leads gives them, so that a sum over all is right.
+func (s *Server) sharedMetrics(ctx context.Context) ([]*telemetry.Metric, error) {
+	if s.clustered() && !s.crew.leads.Load() {
+		return nil, nil
+	}
+	tasks := &telemetry.Metric{Name: "belay_tasks", Kind: "gauge", Help: "The tasks of all users, but for subagents.", Label: "state"}
+	for _, state := range append([]belay.Status{"queued"}, states...) {
+		tasks.Add(string(state), 0)
+	}
+	s.mu.Lock()
+	homes := slices.Collect(maps.Values(s.homes))
+	s.mu.Unlock()
+	for _, h := range homes {
+		list, _ := h.Client().Tasks(ctx) // one that cannot be read has no state
+		for _, t := range list {
+			if t.Queued {
+				t.State = "queued"
+			}
+			tasks.Add(string(t.State), 1)
+		}
+	}
+	ledger, err := s.ledgerMetrics(ctx)
+	return append(ledger, tasks), err
 }

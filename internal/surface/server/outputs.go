@@ -39,8 +39,12 @@ func (s *Server) listOutputs(ctx context.Context, c *Caller, in *TaskID) (Output
 		return list, err
 	}
 	outputs, err := c.Client.Outputs(ctx, of.task)
+	var secret string
+	if len(outputs) > 0 && err == nil {
+		secret, err = s.issuePass(ctx, of)
+	}
 	for _, o := range outputs {
-		address := url.URL{Path: viewPrefix + s.passes.issue(of) + "/" + string(o.Name)}
+		address := url.URL{Path: viewPrefix + secret + "/" + string(o.Name)}
 		list.Outputs = append(list.Outputs, ShownOutput{o.Name, o.Size, o.Blob, mediaTypeOf(o.Name), address.EscapedPath()})
 	}
 	return list, err
@@ -63,7 +67,7 @@ func sendOutput(w http.ResponseWriter, r *http.Request, c *belay.Local, id strin
 // refuses it. It may load the task's other outputs and nothing else, as the task had no network.
 func (s *Server) showOutput(w http.ResponseWriter, r *http.Request) error {
 	secret, name, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, viewPrefix), "/")
-	p := s.passes.use(secret, "", false)
+	p := s.usePass(r.Context(), secret, "", false)
 	if p == nil || r.Method != http.MethodGet && r.Method != http.MethodHead {
 		return refuse(http.StatusNotFound, "expired", "this address has expired; open the output from its task again")
 	}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -22,6 +23,8 @@ type sight struct {
 	until context.Context
 	home  *Home
 	task  string
+	// with is the id of that session or token.
+	with string
 	// workbench is the origin that may frame it. A port has an origin of its own.
 	workbench, origin string
 	port              int
@@ -37,11 +40,13 @@ type pass struct {
 	path string
 	// transport keeps the connections to a port.
 	transport func() *http.Transport
+	// shared is when the other replicas were last told of it, in seconds since 1970.
+	shared atomic.Int64
 }
 
 func (p *pass) void() bool { return p.until.Err() != nil || time.Now().After(p.expires) }
 
-// passes are kept in memory, so none outlives the server. The zero value is ready for use.
+// passes are kept in memory, so on one machine none outlives the server. The zero value is ready for use.
 type passes struct {
 	mu       sync.Mutex
 	bySecret map[string]*pass
@@ -57,29 +62,28 @@ func (ps *passes) add(p *pass) {
 		maps.DeleteFunc(ps.bySight, func(_ sight, p *pass) bool { return p.void() })
 		ps.swept = time.Now()
 	}
-	p.secret = rand.Text()
 	ps.bySecret[p.secret] = p
 }
 
-// issue returns the secret of a sight's pass, which stays the same while that lasts.
-func (ps *passes) issue(of sight) string {
+// issue returns a sight's pass, which stays the same while it lasts. A new one gets the secret.
+func (ps *passes) issue(of sight, secret string) *pass {
 	ps.mu.Lock()
 	defer ps.mu.Unlock()
 	p := ps.bySight[of]
 	if p == nil || p.void() {
-		p = &pass{sight: of, transport: sync.OnceValue(of.connect)}
+		p = &pass{sight: of, secret: secret, transport: sync.OnceValue(of.connect)}
 		ps.add(p)
 		ps.bySight[of] = p
 	}
 	p.expires = time.Now().Add(passLife)
-	return p.secret
+	return p
 }
 
 // ticket returns a secret that works once.
 func (ps *passes) ticket(of sight, path string) string {
 	ps.mu.Lock()
 	defer ps.mu.Unlock()
-	p := &pass{sight: of, once: true, path: path, expires: time.Now().Add(ticketLife)}
+	p := &pass{sight: of, secret: rand.Text(), once: true, path: path, expires: time.Now().Add(ticketLife)}
 	ps.add(p)
 	return p.secret
 }
@@ -101,7 +105,7 @@ func (ps *passes) use(secret, origin string, once bool) *pass {
 // sightOf begins a sight of one of the caller's tasks.
 func (s *Server) sightOf(r *http.Request, c *Caller, id string) (sight, error) {
 	t, err := c.Client.Task(r.Context(), id)
-	return sight{until: c.Until, home: c.Home, task: t.ID, workbench: s.originOf(r)}, err
+	return sight{until: c.Until, home: c.Home, task: t.ID, with: c.with.ID, workbench: s.originOf(r)}, err
 }
 
 // originOf is the origin that a request was made to. A proxy in front may speak TLS.

@@ -9,13 +9,13 @@ import (
 
 func (s *Server) policyRoutes() {
 	route(s, ScopeAdmin, "GET /admin/policy", "getPolicy", "The most that users may have", func(context.Context, *Caller, *none) (config.Ceiling, error) {
-		return s.team.policy.get(), nil
+		return s.team.policy(), nil
 	})
 	route(s, ScopeAdmin, "PUT /admin/policy", "setPolicy", "Replace it", func(ctx context.Context, _ *Caller, in *struct{ Body config.Ceiling }) (config.Ceiling, error) {
 		if err := belay.CheckCeiling(in.Body); err != nil {
 			return in.Body, err
 		}
-		return in.Body, s.team.policy.put(ctx, s.team.Records, in.Body)
+		return in.Body, s.team.replace(ctx, policyDocument, in.Body)
 	}, explained("A list that is left out allows anything, and an empty one nothing. The policy binds everybody but the owner."))
 
 	route(s, ScopeAdmin, "GET /admin/keys", "listSharedKeys", "The names of the keys that all users' tasks may use", func(ctx context.Context, _ *Caller, _ *none) (SharedKeys, error) {

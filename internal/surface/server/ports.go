@@ -90,7 +90,8 @@ func (s *Server) ticket(r *http.Request, c *Caller, id string, port int, path st
 		return Ticket{}, err
 	}
 	of.origin, of.port = origins.of(of.task, port), port
-	return Ticket{of.origin + entrance + s.passes.ticket(of, strings.TrimPrefix(start.String(), "http://preview"))}, nil
+	secret, err := s.issueTicket(r.Context(), of, strings.TrimPrefix(start.String(), "http://preview"))
+	return Ticket{of.origin + entrance + secret}, err
 }
 
 // origins is a pattern of origins, with a * for the first label.

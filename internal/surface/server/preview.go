@@ -49,8 +49,13 @@ func (s *Server) show(w http.ResponseWriter, r *http.Request) bool {
 func (s *Server) preview(w http.ResponseWriter, r *http.Request, id, port string) {
 	origin, site := s.originOf(r), r.Header.Get("Sec-Fetch-Site")
 	if ticket, ok := strings.CutPrefix(r.URL.Path, entrance); ok {
-		if p := s.passes.use(ticket, origin, true); p != nil {
-			http.SetCookie(w, p.cookie(s.passes.issue(p.sight)))
+		if p := s.usePass(r.Context(), ticket, origin, true); p != nil {
+			secret, err := s.issuePass(r.Context(), p.sight)
+			if err != nil {
+				s.fail(w, r, nil, err)
+				return
+			}
+			http.SetCookie(w, p.cookie(secret))
 			// After a redirect, the request would still be one from another site.
 			w.Header().Set("Refresh", "0; url="+origin+p.path)
 			notice(w, http.StatusOK, "", "")
@@ -61,7 +66,7 @@ func (s *Server) preview(w http.ResponseWriter, r *http.Request, id, port string
 	// Previews in one workbench share a jar of cookies, so one could otherwise make requests with another's.
 	if from := r.Header.Get("Origin"); site == "same-origin" || site == "none" || site == "" && (from == "" || from == origin) {
 		for _, cookie := range r.CookiesNamed(sight{origin: origin}.cookie("").Name) {
-			if p := s.passes.use(cookie.Value, origin, false); p != nil {
+			if p := s.usePass(r.Context(), cookie.Value, origin, false); p != nil {
 				s.relay(w, r, p)
 				return
 			}
@@ -123,6 +128,9 @@ func (s *Server) unreachable(w http.ResponseWriter, r *http.Request, port int, e
 	case errors.Is(err, context.DeadlineExceeded):
 		w.Header().Set("Refresh", "0")
 		notice(w, http.StatusServiceUnavailable, "Waking the sandbox…", fmt.Sprintf("The command that served port %d is being started again.", port))
+	case errors.Is(err, belay.ErrElsewhere):
+		w.Header().Set("Refresh", "5")
+		notice(w, http.StatusServiceUnavailable, "The sandbox is on another machine", err.Error())
 	case errors.Is(err, belay.ErrBusy):
 		w.Header().Set("Refresh", "2")
 		notice(w, http.StatusServiceUnavailable, "The task is at work", fmt.Sprintf("Nothing listens on port %d just now. This page will try again.", port))

@@ -70,6 +70,7 @@ func classify(err error) *Problem {
 		{belay.ErrOffLimits, http.StatusForbidden, "folder"},
 		{belay.ErrKeyReused, http.StatusUnprocessableEntity, "key_reused"},
 		{belay.ErrSubagent, http.StatusConflict, "subagent"},
+		{belay.ErrElsewhere, http.StatusConflict, "elsewhere"},
 		{belay.ErrBusy, http.StatusConflict, "busy"},
 		{belay.ErrUnapplied, http.StatusConflict, "unapplied"},
 		{belay.ErrNeedsConsent, http.StatusConflict, "needs_consent"},

@@ -47,7 +47,7 @@ func (s *Server) afford(ctx context.Context, user string, priced bool) error {
 	case !m.welcome:
 		return errors.New("your account is disabled")
 	case m.Quota.Spend == 0:
-		return s.checkDisk(m, 0)
+		return s.checkDisk(ctx, m, 0)
 	case !priced:
 		return overQuota("your spending is limited, and this model's price is unknown; use another, or ask the server's owner to state it")
 	}
@@ -56,15 +56,15 @@ func (s *Server) afford(ctx context.Context, user string, priced bool) error {
 		return overQuota("you have spent your $%g for this %s; resume on %s, or ask an administrator for more",
 			m.Quota.Spend, cmp.Or(m.Quota.Period, "month"), renewed.Format(time.DateOnly))
 	}
-	return cmp.Or(err, s.checkDisk(m, 0))
+	return cmp.Or(err, s.checkDisk(ctx, m, 0))
 }
 
 func overQuota(format string, args ...any) error {
 	return refuse(http.StatusForbidden, "quota", "%s", fmt.Sprintf(format, args...))
 }
 
-func (s *Server) checkDisk(m member, coming int64) error {
-	if m.Quota.Disk > 0 && coming >= m.Quota.Disk-s.team.diskUsed(m.ID) {
+func (s *Server) checkDisk(ctx context.Context, m member, coming int64) error {
+	if m.Quota.Disk > 0 && coming >= m.Quota.Disk-s.diskUsed(ctx, m) {
 		return overQuota("your %s of disk have no room left; remove some tasks, or ask an administrator for more", humanize.IBytes(uint64(m.Quota.Disk)))
 	}
 	return nil
@@ -77,8 +77,8 @@ type gauge struct {
 	due  time.Time
 }
 
-func (t *team) diskUsed(user string) int64 {
-	kept, _ := t.disks.LoadOrStore(user, &gauge{})
+func (s *Server) diskUsed(ctx context.Context, m member) int64 {
+	kept, _ := s.team.disks.LoadOrStore(m.ID, &gauge{})
 	g := kept.(*gauge)
 	g.Lock()
 	defer g.Unlock()
@@ -86,18 +86,32 @@ func (t *team) diskUsed(user string) int64 {
 	if began.Before(g.due) {
 		return g.size
 	}
-	files := 0
-	g.size = 0
-	_ = filepath.WalkDir(t.folderOf(user), func(_ string, e fs.DirEntry, err error) error {
-		if files++; err == nil {
-			if info, err := e.Info(); err == nil {
-				g.size += info.Size()
-			}
-		}
-		return nil // files come and go
-	})
-	if files > 2000 { // measuring a large home may take a twentieth of the time
-		g.due = began.Add(20 * time.Since(began))
+	size, err := s.storedElsewhere(ctx, m)
+	if err != nil {
+		s.log.Warn("a user's disk cannot be measured", "user", m.ID, "error", err)
+		return g.size
 	}
-	return g.size
+	files := 0
+	if s.opts.Belay.Depot == nil { // or else all that is here is a copy
+		_ = filepath.WalkDir(s.team.folderOf(m.ID), func(_ string, e fs.DirEntry, err error) error {
+			if files++; err == nil {
+				if info, err := e.Info(); err == nil {
+					size += info.Size()
+				}
+			}
+			return nil // files come and go
+		})
+	}
+	if g.size = size; files > 2000 || s.clustered() { // measuring a large home may take a twentieth of the time
+		g.due = began.Add(min(20*time.Since(began), time.Minute))
+	}
+	return size
+}
+
+func (s *Server) storedElsewhere(ctx context.Context, m member) (int64, error) {
+	home, err := s.homeOf(ctx, m.User)
+	if err != nil {
+		return 0, err
+	}
+	return home.Client().StoredElsewhere(ctx)
 }

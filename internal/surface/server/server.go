@@ -127,7 +127,7 @@ func Serve(ctx context.Context, l net.Listener, opts Options, ready func(url, li
 	if err := s.openAuth(ctx, l.Addr()); err != nil {
 		return err
 	}
-	link, err := s.gather(ctx)
+	link, err := s.gather(ctx, l.Addr())
 	if err != nil {
 		return err
 	}
@@ -140,6 +140,7 @@ func Serve(ctx context.Context, l net.Listener, opts Options, ready func(url, li
 	ctx, stop := context.WithCancel(ctx)
 	defer func() { stop(); leading.Wait() }()
 	leading.Go(func() { s.lead(ctx) })
+	leading.Go(func() { s.heed(ctx) })
 	web := &http.Server{
 		Handler: revocable(s.observed(s)), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 		ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),

@@ -75,7 +75,7 @@ func (s *Server) identify(ctx context.Context, c *Caller, _ *none) (me Identity,
 		me.Folders = c.Folders
 	}
 	if m.Quota.Disk > 0 {
-		me.DiskUsed = s.team.diskUsed(c.User)
+		me.DiskUsed = s.diskUsed(ctx, m)
 	}
 	me.Spent, err = s.spent(ctx, m)
 	return me, err
@@ -111,9 +111,11 @@ func (s *Server) issueLink(ctx context.Context, c account.Credential) (string, e
 	return s.auth.url.String() + "/auth/link?token=" + secret, err
 }
 
-// standingLink makes the link that the server gives a user, in place of the last.
-func (s *Server) standingLink(ctx context.Context, user string, life time.Duration) (string, error) {
-	const name = "standing"
+// standing names the link that the server gives a user.
+const standing = "standing"
+
+// standingLink makes one, in place of the last of its name.
+func (s *Server) standingLink(ctx context.Context, user, name string, life time.Duration) (string, error) {
 	if err := s.team.RevokeNamed(ctx, user, account.Link, name); err != nil {
 		return "", err
 	}

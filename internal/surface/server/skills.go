@@ -14,11 +14,7 @@ func (s *Server) skillRoutes() {
 	route(s, ScopeManage, "POST /skills/search", "findSkills", "Search for skills, and install nothing", findSkills)
 	route(s, ScopeManage, "POST /skills/plans", "planSkills", "Fetch what a change needs, and say what it would do", planSkills)
 	route(s, ScopeManage, "POST /skills/plans/{name}", "applySkills", "Carry out just that plan", func(ctx context.Context, c *Caller, in *Named) (belay.SkillPlan, error) {
-		plan, err := c.Home.plans.take(in.Name)
-		if err == nil {
-			err = c.Client.ApplySkills(context.WithoutCancel(ctx), plan)
-		}
-		return plan, err
+		return c.Home.plans.finish(ctx, in.Name, "")
 	})
 	route(s, ScopeRead, "GET /skills/log", "getSkillLog", "Every search and change, the oldest first", skillLog)
 	route(s, ScopeRead, "GET /skills/{name}/check", "checkSkill", "Judge a skill", func(ctx context.Context, c *Caller, in *SkillName) (belay.SkillReport, error) {
@@ -112,7 +108,10 @@ func planSkills(ctx context.Context, c *Caller, in *struct {
 		p.SkillPlan, err = c.Client.PlanSkills(ctx, req)
 	}
 	if err == nil {
-		p.Name = c.Home.plans.park(p.SkillPlan)
+		plan := p.SkillPlan
+		p.Name, err = c.Home.plans.park(ctx, func(ctx context.Context, _ string) (belay.SkillPlan, error) {
+			return plan, c.Client.ApplySkills(context.WithoutCancel(ctx), plan)
+		})
 	}
 	return p, blameRequest(err)
 }

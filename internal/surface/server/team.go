@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"path/filepath"
 	"sync"
@@ -24,35 +25,9 @@ type team struct {
 	// shared is a home that runs nothing, and has the keys and skills that all may use.
 	shared *belay.Local
 
-	groups document[account.Groups]
-	policy document[config.Ceiling]
-	disks  sync.Map // of *gauge, by user
-}
-
-// document is something that administrators replace as a whole.
-type document[T any] struct {
-	name    string
-	writing sync.Mutex
-	value   atomic.Pointer[T]
-}
-
-func (d *document[T]) load(ctx context.Context, r *account.Records, name string) error {
-	d.name = name
-	d.value.Store(new(T))
-	return r.Load(ctx, name, d.value.Load())
-}
-
-func (d *document[T]) get() T { return *d.value.Load() }
-
-func (d *document[T]) put(ctx context.Context, r *account.Records, value T) error {
-	d.writing.Lock()
-	defer d.writing.Unlock()
-	err := r.Save(context.WithoutCancel(ctx), d.name, value)
-	if err == nil {
-		d.value.Store(&value)
-		note(ctx, "", value)
-	}
-	return err
+	rules atomic.Pointer[rules]
+	reads atomic.Int64 // counts the readings of the rules that were begun
+	disks sync.Map     // of *gauge, by user
 }
 
 // openTeam comes before any home is opened, since their tasks begin to spend at once.
@@ -72,18 +47,23 @@ func (s *Server) openTeam(ctx context.Context) error {
 	}
 	t.shared, err = belay.Open(ctx, belay.Options{Home: filepath.Join(t.dir, "shared"), Environ: s.opts.Belay.Environ, Site: s.opts.Belay.Site, Bucket: s.opts.Belay.Bucket, Depot: s.opts.Belay.Depot})
 	s.opts.Belay.Meter = s.meter(Owner)
-	return errors.Join(err, t.groups.load(ctx, t.Records, "groups"), t.policy.load(ctx, t.Records, "policy"))
+	return errors.Join(err, t.readRules(ctx))
 }
 
 // gather lets the users' tasks go on, and returns the owner's link.
-func (s *Server) gather(ctx context.Context) (link string, err error) {
+func (s *Server) gather(ctx context.Context, addr net.Addr) (link string, err error) {
 	if s.team.providers, err = signin.Providers(s.team.settings, s.auth.url.String(), os.Getenv); err != nil {
 		return "", fmt.Errorf("%w: %w", belay.ErrInvalid, err)
 	}
 	if err := s.openHomes(ctx); err != nil || s.opts.Worker != nil {
 		return "", err
 	}
-	return s.standingLink(ctx, Owner, printedFor)
+	name := standing
+	if s.clustered() { // so that one replica's start does not void the link of another
+		host, _ := os.Hostname()
+		name = fmt.Sprint(standing, " ", host, " ", addr)
+	}
+	return s.standingLink(ctx, Owner, name, printedFor)
 }
 
 func (s *Server) openHomes(ctx context.Context) error {
@@ -118,6 +98,11 @@ type member struct {
 }
 
 func (s *Server) member(ctx context.Context, id string) (member, error) {
+	if s.clustered() { // another process may have changed them
+		if err := s.team.readRules(ctx); err != nil {
+			return member{}, err
+		}
+	}
 	if id == Owner {
 		return member{User: account.User{ID: Owner, Person: account.Person{Name: Owner}}, Role: account.Owner, welcome: true}, nil
 	}
@@ -126,7 +111,7 @@ func (s *Server) member(ctx context.Context, id string) (member, error) {
 }
 
 func (s *Server) memberOf(u account.User) member {
-	group, provider := s.team.groups.get().Of(u), s.team.providers[u.Provider]
+	group, provider := s.team.groups().Of(u), s.team.providers[u.Provider]
 	allowed := u.Provider == account.Invited || provider != nil && provider.Admits(u.Person)
 	return member{u, group.Role, group.Quota, allowed && !u.Disabled}
 }
@@ -139,7 +124,7 @@ func (s *Server) homeOf(ctx context.Context, u account.User) (*Home, error) {
 		return s.owner, nil
 	}
 	tenant := &belay.Tenant{
-		ID: u.ID, Name: u.Name, Owner: s.owner.Client, Shared: s.team.shared, Ceiling: s.team.policy.get,
+		ID: u.ID, Name: u.Name, Owner: s.owner.Client, Shared: s.team.shared, Ceiling: s.team.policy,
 		Folders: s.team.settings.Folders, Internal: s.team.settings.Internal,
 		Afford: func(ctx context.Context, priced bool) error { return s.afford(ctx, u.ID, priced) },
 	}

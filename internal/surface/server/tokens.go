@@ -96,5 +96,6 @@ func (s *Server) revoke(ctx context.Context, c *Caller, kind account.Kind, id st
 	if errors.Is(err, account.ErrNotFound) {
 		return refuse(http.StatusNotFound, "not_found", "you have no such %s", kind)
 	}
+	s.announceUser(c.User)
 	return errors.Join(err, s.endLeases(ctx, c.User))
 }

@@ -19,7 +19,7 @@ func (s *Server) userRoutes() {
 	route(s, ScopeAdmin, "PATCH /admin/users/{user}", "changeUser", "Disable a user, or let them in again", s.changeUser,
 		explained("Disabling ends their sessions, tokens, streams and shares, and cancels their running tasks. It deletes no task."))
 	route(s, ScopeAdmin, "GET /admin/groups", "getGroups", "The roles and quotas of groups", func(context.Context, *Caller, *none) (GroupList, error) {
-		return GroupList{append(account.Groups{}, s.team.groups.get()...)}, nil
+		return GroupList{append(account.Groups{}, s.team.groups()...)}, nil
 	})
 	route(s, ScopeAdmin, "PUT /admin/groups", "setGroups", "Replace them", s.setGroups)
 }
@@ -75,7 +75,7 @@ func (s *Server) invite(ctx context.Context, _ *Caller, in *struct{ Body Invitee
 
 func (s *Server) invitation(ctx context.Context, u account.User) (i Invitation, err error) {
 	if i.User, err = s.describeUser(ctx, u); err == nil {
-		i.Link, err = s.standingLink(ctx, u.ID, invitedFor)
+		i.Link, err = s.standingLink(ctx, u.ID, standing, invitedFor)
 	}
 	return i, err
 }
@@ -131,11 +131,14 @@ func (s *Server) changeUser(ctx context.Context, c *Caller, in *struct {
 // evict ends all that is under way for a user who is no longer welcome.
 func (s *Server) evict(ctx context.Context, user string) error {
 	err := errors.Join(s.team.RevokeAll(ctx, user), s.endLeases(ctx, user))
-	s.mu.Lock()
-	h := s.homes[user]
-	s.mu.Unlock()
-	if h == nil {
-		return err
+	defer s.announceUser(user)
+	u, failed := s.team.User(ctx, user)
+	var h *Home
+	if failed == nil {
+		h, failed = s.homeOf(ctx, u) // which another process may have open alone
+	}
+	if failed != nil {
+		return errors.Join(err, failed)
 	}
 	tasks, _ := h.Client().Tasks(ctx) // one that cannot be read does not run
 	for _, t := range tasks {
@@ -165,5 +168,5 @@ func (s *Server) setGroups(ctx context.Context, c *Caller, in *struct{ Body Grou
 	if c.User != Owner && groups.Of(c.member.User).Role != account.Admin {
 		return GroupList{}, invalid("that would leave you no administrator; have another one do it")
 	}
-	return in.Body, s.team.groups.put(ctx, s.team.Records, groups)
+	return in.Body, s.team.replace(ctx, groupsDocument, groups)
 }

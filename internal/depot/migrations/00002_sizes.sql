@@ -1,0 +1,2 @@
+-- +goose Up
+ALTER TABLE files ADD COLUMN size BIGINT NOT NULL DEFAULT 0;
