@@ -90,12 +90,12 @@ func TestAHomeIsTheSameOnEveryMachine(t *testing.T) {
 	rig.Contains(t, ada.call(200, "GET /skills", nil), "Greets people")
 
 	r.Model.Add(rig.Tool("skill", "name", "greet"), bash("cat /mnt/skills/*/greet/uv.lock; echo; env | grep ^TOKEN="),
-		rig.Tool("memory", "action", "add", "text", "Deploys on Tuesdays"), say("done"))
+		rig.Tool("memory", "action", "add", "text", "Deploys on Tuesdays", "scope", "user"), say("done"))
 	ada.run("go", belay.Done)
 	rig.Contains(t, string(r.Model.Requests()[0].Body), "Likes the number 7")
 	rig.Contains(t, r.Told(2), "pinned\nTOKEN=")
 	for range 2 {
-		rig.Contains(t, ada.call(200, "GET /memory?all=true", nil), "Deploys on Tuesdays")
+		rig.Contains(t, ada.call(200, "GET /memory", nil), "Deploys on Tuesdays")
 	}
 	dump := r.Sh(`pg_dump --data-only "${BELAY_DATABASE_URL%&schema=*}" --schema "${BELAY_DATABASE_URL#*&schema=}_depot"`)
 	rig.Contains(t, dump, fmt.Sprintf("%x", "Tuesdays"), fmt.Sprintf("%x", "authority.pem"))

@@ -67,7 +67,7 @@ func (s *Server) updateCopy(ctx context.Context, c *Caller, in *CopyName) (copie
 	}
 	limit := int64(maxCopies)
 	if quota := c.member.Quota.Disk; quota > 0 { // with no room left, a copy may still change without growing, as for an apply
-		limit = min(limit, c.Client.CopiesSize()+max(0, quota-s.team.diskUsed(c.User)))
+		limit = min(limit, c.Client.CopiesSize()+max(0, quota-s.diskUsed(ctx, c.member)))
 	}
 	copied.Dir, err = c.Client.UpdateCopy(ctx, in.Key, in.Name, in.Part, differences, limit)
 	return copied, err
