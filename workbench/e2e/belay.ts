@@ -48,8 +48,8 @@ export class Belay {
     ({ url: this.url, link: this.link } = JSON.parse(ready) as { url: string; link: string });
   }
 
-  async stop() {
-    if (this.#process?.kill()) await once(this.#process, "exit");
+  async stop(signal?: NodeJS.Signals) {
+    if (this.#process?.kill(signal)) await once(this.#process, "exit");
   }
 
   async remove() {

@@ -56,5 +56,11 @@ export async function open(url: string, init?: RequestInit & { headers?: Record<
 
 export const read = async <T>(url: string) => (await (await open(url)).json()) as T;
 
+export const socketTo = (route: string) => new WebSocket(`${location.origin.replace(/^http/, "ws")}${prefix}${route}`);
+
+/** Has the browser save what a route answers. */
+export const download = (route: string, name: string) =>
+  Object.assign(document.createElement("a"), { href: prefix + route, download: name }).click();
+
 /** Sends a file as it is, as the body of a request. */
 export const raw = (blob: Blob, type: string) => ({ body: blob as never, bodySerializer: () => blob, headers: { "Content-Type": type } });

@@ -30,6 +30,17 @@ export const t = messages(
       choose: "Choose",
     },
     model: { label: "Model", usual: "Default" },
+    mode: {
+      label: "Mode",
+      names: { normal: "Normal", plan: "Plan", live: "Live" },
+      options: {
+        normal: "Normal: you apply the result",
+        plan: "Plan: it proposes, and changes nothing",
+        live: "Live: each step is applied at once",
+      },
+    },
+    effort: { label: "Effort", names: { default: "Default", low: "Low", medium: "Medium", high: "High", max: "Maximum" } },
+    profile: { label: "Browser profile", fresh: "A fresh one, signed out" },
     checks: {
       label: "Checks",
       none: "No checks",
@@ -94,6 +105,13 @@ export const t = messages(
       choose: "选择",
     },
     model: { label: "模型", usual: "默认" },
+    mode: {
+      label: "模式",
+      names: { normal: "常规", plan: "规划", live: "实时" },
+      options: { normal: "常规：由你应用结果", plan: "规划：只提方案，不做更改", live: "实时：每一步都立即应用" },
+    },
+    effort: { label: "思考强度", names: { default: "默认", low: "低", medium: "中", high: "高", max: "最高" } },
+    profile: { label: "浏览器配置", fresh: "全新配置，未登录" },
     checks: {
       label: "检查",
       none: "无检查",

@@ -1,13 +1,9 @@
 import { ChevronDown, Download, GitBranch, GitCommitHorizontal } from "lucide-react";
 import { useState } from "react";
-import { prefix, type Schemas, type Task } from "@/api/client";
+import { download, type Schemas, type Task } from "@/api/client";
 import { Button, Confirm, Field, IconButton, Input, Menu, MenuItem } from "@/ui";
 import { t } from "./messages";
 import type { useApply } from "./useApply";
-
-function download(href: string, name: string) {
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-}
 
 export function ApplyButton({ task, apply }: { task: Task; apply: ReturnType<typeof useApply> }) {
   const [commit, setCommit] = useState<Schemas["ApplyOptions"]>();
@@ -24,7 +20,7 @@ export function ApplyButton({ task, apply }: { task: Task; apply: ReturnType<typ
         <MenuItem icon={GitBranch} disabled={running} onSelect={() => setCommit({ branch: `belay/${task.id}` })}>
           {t.branch}
         </MenuItem>
-        <MenuItem icon={Download} onSelect={() => download(`${prefix}/tasks/${task.id}/diff`, `${task.id}.patch`)}>
+        <MenuItem icon={Download} onSelect={() => download(`/tasks/${task.id}/diff`, `${task.id}.patch`)}>
           {t.patch}
         </MenuItem>
       </Menu>

@@ -20,7 +20,7 @@ export function Evidence(props: EvidenceProps) {
   const { task, readOnly } = props;
   return (
     <div className="flex flex-col gap-4">
-      <Receipt task={task} />
+      {(task.mode !== "plan" || task.receipt) && <Receipt task={task} />}
       {task.answer && <Markdown text={task.goal.schema ? `~~~~json\n${task.answer}\n~~~~` : task.answer} className="px-1" />}
       {evidenceCards.map((Card, i) => (
         <Boundary key={i}>

@@ -2,6 +2,8 @@ import { Link } from "wouter";
 import type { Task } from "@/api/client";
 import { withMovesJoined } from "@/evidence/moves";
 import { ago, baseName, dateTime, dollars } from "@/i18n/format";
+import { t as screen } from "@/screen/messages";
+import { Screenshot } from "@/screen/Screenshot";
 import { firstLine, statusNames, statusOf } from "@/task/status";
 import { StatusIcon } from "@/task/StatusIcon";
 import { Badge } from "@/ui";
@@ -19,6 +21,7 @@ function gist(task: Task) {
 export function TaskRow({ task, now }: { task: Task; now: number }) {
   const changes = withMovesJoined(task.changes ?? []).length;
   const outputs = task.outputs?.length ?? 0;
+  const picture = task.pending?.[0]?.picture;
   return (
     <li>
       <Link href={`/tasks/${task.id}`} className="flex items-center gap-3 px-4 py-2.5 -outline-offset-2 hover:bg-hover/60">
@@ -28,6 +31,14 @@ export function TaskRow({ task, now }: { task: Task; now: number }) {
           <p className="truncate text-sm text-faint">
             {baseName(task.project)} · {firstLine(gist(task))}
           </p>
+          {picture && (
+            <Screenshot
+              id={task.id}
+              picture={picture}
+              alt={screen.picture.target}
+              className="mt-1.5 max-h-32 rounded-lg border border-line-strong"
+            />
+          )}
         </div>
         <div className="flex items-center gap-2 text-xs text-faint tabular-nums max-sm:hidden">
           {changes > 0 ? <Badge>{t.changes(changes)}</Badge> : !!task.applied?.length && <Badge tone="good">{t.applied}</Badge>}

@@ -1,6 +1,8 @@
-import { AppWindow, FolderTree, Package, SquareTerminal, type LucideIcon } from "lucide-react";
+import { AppWindow, Clapperboard, FolderTree, Globe, Monitor, Package, SquareTerminal, type LucideIcon } from "lucide-react";
 import { lazy, type ComponentType } from "react";
 import type { Task } from "@/api/client";
+import { t as screen, type Surface } from "@/screen/messages";
+import type { Entry } from "@/task/view";
 import { t } from "./messages";
 import { OutputsCard } from "./OutputsCard";
 import { PreviewCard } from "./PreviewCard";
@@ -12,21 +14,44 @@ export interface PanelProps {
   readOnly: boolean;
 }
 
+export interface TabProps extends PanelProps {
+  entries: Entry[];
+  /** The page is a share's, which reaches few routes. */
+  shared: boolean;
+}
+
 interface Panel {
   id: string;
   label: string;
   icon: LucideIcon;
   /** What is heavy in it is made with lazy(). It fills a flex column, and scrolls by itself. */
-  component: ComponentType<PanelProps>;
-  shown?: (props: PanelProps) => boolean;
+  component: ComponentType<TabProps>;
+  shown?: (props: TabProps) => boolean;
   /** It lives on behind the other tabs. */
   kept?: boolean;
 }
 
 const writable = ({ readOnly }: PanelProps) => !readOnly;
 
+const live = (id: Surface, icon: LucideIcon, view: "Browser" | "Desktop"): Panel => ({
+  id,
+  label: screen.surfaces[id],
+  icon,
+  component: lazy(async () => ({ default: (await import("@/screen/LiveScreen"))[view] })),
+  shown: ({ task, shared }) => !shared && !!(task.screens?.includes(id) || task.pending?.some(({ screen }) => screen === id)),
+});
+
 /** The task page's further tabs. */
 export const panels: Panel[] = [
+  live("browser", Globe, "Browser"),
+  live("computer", Monitor, "Desktop"),
+  {
+    id: "replay",
+    label: screen.replay.tab,
+    icon: Clapperboard,
+    component: lazy(() => import("@/screen/Replay")),
+    shown: ({ task, shared }) => !shared && !!task.screens?.length,
+  },
   {
     id: "outputs",
     label: t.outputs,

@@ -1,5 +1,5 @@
 import type { Terminal } from "@xterm/xterm";
-import { prefix, type Schemas } from "@/api/client";
+import { socketTo, type Schemas } from "@/api/client";
 import { t } from "./messages";
 
 /** A long paste is sent in pieces that the server takes. */
@@ -7,7 +7,7 @@ const piece = 1 << 16;
 
 /** Joins a terminal to a new shell in a task's sandbox. It gives a function that hangs up. */
 export function connect(terminal: Terminal, id: string, onEnd: (why: string) => void) {
-  const socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}${prefix}/tasks/${id}/terminal`);
+  const socket = socketTo(`/tasks/${id}/terminal`);
   socket.binaryType = "arraybuffer";
   const early: (string | BufferSource)[] = []; // what is typed while it connects
   const send = (message: string | BufferSource) =>

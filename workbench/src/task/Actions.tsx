@@ -1,8 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
-import { CircleSlash, Ellipsis, GitFork, Pause, Trash } from "lucide-react";
+import { CircleSlash, Download, Ellipsis, GitFork, Pause, Trash } from "lucide-react";
 import { useState } from "react";
 import { useLocation } from "wouter";
-import { api, call, type Task } from "@/api/client";
+import { api, call, download, type Task } from "@/api/client";
 import { Button, Confirm, IconButton, Menu, MenuItem, MenuSeparator, Notice } from "@/ui";
 import { useCommand, useFork } from "./commands";
 import { t } from "./messages";
@@ -29,6 +29,9 @@ export function Actions({ task: { id, state, unapplied } }: { task: Task }) {
       <Menu trigger={<IconButton size="sm" icon={Ellipsis} label={t.actions.more} />}>
         <MenuItem icon={GitFork} onSelect={() => fork.mutate(latestStep)}>
           {t.actions.fork}
+        </MenuItem>
+        <MenuItem icon={Download} onSelect={() => download(`/export?tasks=${id}`, `${id}.tar.gz`)}>
+          {t.actions.export}
         </MenuItem>
         <MenuItem icon={CircleSlash} disabled={state === "done" || state === "cancelled"} onSelect={() => cancel.mutate()}>
           {t.actions.cancel}

@@ -9,6 +9,7 @@ import {
   Globe,
   ListChecks,
   LoaderCircle,
+  Monitor,
   Search,
   SquareTerminal,
   Wrench,
@@ -34,6 +35,8 @@ const icons = {
   web_search: <Globe />,
   web_fetch: <Globe />,
   memory: <Brain />,
+  browser: <Globe />,
+  computer: <Monitor />,
 };
 
 export function CallRow({ call, active }: { call: Call; active: boolean }) {
@@ -45,7 +48,7 @@ export function CallRow({ call, active }: { call: Call; active: boolean }) {
         {active && began && !result ? (
           <LoaderCircle role="img" aria-label={t.working} className="animate-spin text-accent" />
         ) : (
-          (lookUp(icons, name) ?? <Wrench />)
+          (lookUp(icons, call.action?.surface ?? name) ?? <Wrench />)
         )}
       </span>
       <span className="shrink-0 text-muted">{verbOf(call)}</span>

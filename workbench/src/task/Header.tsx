@@ -8,6 +8,7 @@ import { taskActions } from "@/panels";
 import { Badge, buttonClass } from "@/ui";
 import { Actions } from "./Actions";
 import { t } from "./messages";
+import { PullRequest } from "./PullRequest";
 import { firstLine, looks, statusNames, statusOf } from "./status";
 
 export function Header({ task, readOnly, shared }: { task: Task; readOnly: boolean; shared: boolean }) {
@@ -28,6 +29,7 @@ export function Header({ task, readOnly, shared }: { task: Task; readOnly: boole
           <CornerLeftUp /> {t.parent}
         </Link>
       )}
+      <PullRequest task={task} />
       <Suspense>
         {taskActions.map((Action, i) => (
           <Action key={i} task={task} readOnly={readOnly} />

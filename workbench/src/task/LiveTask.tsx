@@ -42,6 +42,7 @@ export function LiveTask({ base, initial, shared }: { base: string; initial: Vie
     { id: "timeline", icon: History, body: <Timeline view={view} earlier={earlier} readOnly={readOnly} onRewound={unpin} /> },
     { id: "details", icon: Info, body: !wide && details },
   ] as const;
+  const tabProps = { task, entries: view.entries, readOnly, shared };
   const tabs = [
     ...own
       .filter(({ body }) => body)
@@ -56,8 +57,8 @@ export function LiveTask({ base, initial, shared }: { base: string; initial: Vie
         ),
       })),
     ...panels
-      .filter(({ shown }) => shown?.({ task, readOnly }) ?? true)
-      .map(({ component: Panel, ...panel }) => ({ ...panel, body: <Panel task={task} readOnly={readOnly} /> })),
+      .filter(({ shown }) => shown?.(tabProps) ?? true)
+      .map(({ component: Panel, ...panel }) => ({ ...panel, body: <Panel {...tabProps} /> })),
   ];
   // Until a person picks a tab, the page shows the work while it goes on, and then the evidence.
   const current = tabs.find(({ id }) => id === params.get("tab"))?.id ?? (ended ? "result" : "activity");
@@ -98,7 +99,7 @@ export function LiveTask({ base, initial, shared }: { base: string; initial: Vie
               <Boundary>{body}</Boundary>
             </Tabs.Content>
           ))}
-          <Dock task={task} readOnly={readOnly} steering={["result", "activity"].includes(current)} onSent={unpin} />
+          <Dock view={view} readOnly={readOnly} steering={["result", "activity"].includes(current)} onSent={unpin} />
         </div>
         {wide && !panels.some(({ id }) => id === current) && (
           <section

@@ -1,9 +1,12 @@
 import { useMutation } from "@tanstack/react-query";
+import clsx from "clsx";
 import { Hand, MessageCircleQuestionMark } from "lucide-react";
 import type { MouseEvent } from "react";
 import { api, byID, call, type Schemas } from "@/api/client";
 import { lookUp } from "@/i18n";
 import { revealed } from "@/i18n/format";
+import { OpenScreen } from "@/screen/OpenScreen";
+import { TargetPicture } from "@/screen/TargetPicture";
 import { Button, Code } from "@/ui";
 import { t as messages } from "./messages";
 import { spellDetail } from "./spell";
@@ -24,13 +27,13 @@ function answersTo({ kind, act }: Request): Partial<Record<Answer, string>> {
 const ignoreRepeat = (click: MouseEvent) => click.detail > 1 && click.stopPropagation();
 
 export function RequestCard({ id, request, readOnly }: { id: string; request: Request; readOnly: boolean }) {
-  const { kind, act, options = [] } = request;
+  const { kind, act, picture, screen, options = [] } = request;
   const decide = useMutation({
     mutationFn: (answer: Answer) => call(api.POST("/tasks/{id}/decide", { ...byID(id), body: { request: request.id, answer } })),
   });
   const say = useMutation({ mutationFn: (text: string) => call(api.POST("/tasks/{id}/send", { ...byID(id), body: { text } })) });
   const answered = [decide, say].some(({ isPending, isSuccess }) => isPending || isSuccess);
-  const title = lookUp(t.titles, kind) ?? t.titles.carry;
+  const title = screen ? t.titles.takeover : (lookUp(t.titles, kind) ?? t.titles.carry);
   // The detail is shown word for word below, so the summary need not end with it.
   const summary =
     act?.detail && request.summary.endsWith(` with ${act.detail}`)
@@ -38,12 +41,23 @@ export function RequestCard({ id, request, readOnly }: { id: string; request: Re
       : request.summary;
 
   return (
-    <div role="group" aria-label={title} className="flex flex-col gap-2 rounded-xl border border-warn/30 bg-warn-soft p-3.5">
+    <div
+      role="group"
+      aria-label={title}
+      // Under its screen a request for a takeover has no link, and gives way when there is little room.
+      className={clsx("flex flex-col gap-2 rounded-xl border border-warn/30 bg-warn-soft p-3.5", screen && "short:not-has-[a]:hidden")}
+    >
       <p className="flex items-center gap-1.5 text-xs font-semibold text-warn">
-        {kind === "question" ? <MessageCircleQuestionMark className="size-3.5" /> : <Hand className="size-3.5" />} {title}
+        {kind === "question" && !screen ? <MessageCircleQuestionMark className="size-3.5" /> : <Hand className="size-3.5" />} {title}
       </p>
-      <p className="font-medium wrap-anywhere whitespace-pre-line">{kind === "sign-off" ? t.signOffWhat : revealed(summary)}</p>
-      {act?.detail && <Code className="max-h-40 bg-surface">{revealed(spellDetail(act.detail))}</Code>}
+      <div className="flex gap-x-4 gap-y-2 max-sm:flex-col">
+        <div className="flex min-w-0 flex-1 flex-col gap-2">
+          <p className="font-medium wrap-anywhere whitespace-pre-line">{kind === "sign-off" ? t.signOffWhat : revealed(summary)}</p>
+          {/* The summary of an action that has a picture says all that its detail does. */}
+          {act?.detail && !picture && <Code className="max-h-40 bg-surface">{revealed(spellDetail(act.detail))}</Code>}
+        </div>
+        {picture && <TargetPicture id={id} picture={picture} />}
+      </div>
       {!readOnly && (
         <fieldset
           disabled={answered}
@@ -55,6 +69,7 @@ export function RequestCard({ id, request, readOnly }: { id: string; request: Re
               {label}
             </Button>
           ))}
+          {screen && <OpenScreen id={id} surface={screen} />}
           {options.map((option, i) => (
             <Button
               key={i}

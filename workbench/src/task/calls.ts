@@ -1,4 +1,5 @@
 import { lookUp } from "@/i18n";
+import { t as screen } from "@/screen/messages";
 import { t } from "./messages";
 import { textOf } from "./spell";
 import { firstLine } from "./status";
@@ -6,9 +7,10 @@ import type { Call } from "./view";
 
 const subjects = ["command", "pattern", "glob", "path", "query", "url", "task", "name", "question", "action", "id"];
 
-export const verbOf = ({ name }: Call) => lookUp(t.calls.verbs, name) ?? name;
+export const verbOf = ({ name, action }: Call) => lookUp(screen.surfaces, action?.surface) ?? lookUp(t.calls.verbs, name) ?? name;
 
-export const subjectOf = ({ args }: Call) => firstLine(subjects.map((name) => textOf(args[name])).find(Boolean) ?? "");
+export const subjectOf = ({ args, action }: Call) =>
+  firstLine(action?.summary ?? subjects.map((name) => textOf(args[name])).find(Boolean) ?? "");
 
 /** A failure begins with a line of JSON, which is meant for the model. */
 export function outputOf({ result }: Call) {

@@ -1,6 +1,6 @@
 import { expect, test } from "@playwright/test";
 import type { Task, TaskEvent } from "@/api/client";
-import { abandoned, open, reduce, type Action, type View } from "./view";
+import { abandoned, hasPlanned, open, reduce, takeoverOf, type Action, type View } from "./view";
 
 const task = { seq: 0 } as Task;
 const journal = (...facts: object[]) => facts.map((fact, i) => ({ seq: i + 1, time: "2027-01-01T00:00:00Z", ...fact }) as TaskEvent);
@@ -36,6 +36,27 @@ test("a draft grows, starts again, and gives way to the reply", () => {
 test("an apply is told only once it is carried out", () => {
   const applying = { type: "applying", steps: [] };
   expect(whole(journal(applying, { type: "rolled_back" }, applying, { type: "applied" })).entries).toMatchObject([{ seq: 3 }]);
+});
+
+test("a push is told only once it has arrived", () => {
+  const pushing = { type: "pushing" };
+  expect(whole(journal(pushing, { type: "delayed" }, pushing, { type: "pushed" })).entries).toMatchObject([{ seq: 2 }, { seq: 3 }]);
+});
+
+test("a screen is held until it is handed back", () => {
+  const [took, gave] = [
+    (surface: string) => ({ type: "took-over", surface, by: "ann" }),
+    (surface: string) => ({ type: "handed-back", surface }),
+  ];
+  const holder = (...facts: object[]) => takeoverOf(whole(journal(...facts)).entries, "browser")?.by;
+  expect(holder(took("browser"), replied(), took("computer"), gave("computer"))).toBe("ann");
+  expect(holder(took("browser"), gave("browser"), took("computer"))).toBeUndefined();
+});
+
+test("an answer from before plan mode is no plan", () => {
+  const planned = (...facts: object[]) => hasPlanned({ ...whole(journal(...facts)), task: { ...task, state: "done", mode: "plan" } });
+  const tuned = { type: "tuned", mode: "plan" };
+  expect([planned(tuned, replied(), { type: "tuned", effort: "low" }), planned(replied(), tuned)]).toEqual([true, false]);
 });
 
 test("an older summary does not replace a newer one", () => {

@@ -8,6 +8,8 @@ export interface Call {
   args: Record<string, unknown>;
   /** The time at which it began to run. */
   began?: string;
+  /** What it does in a browser or on a desktop. */
+  action?: EventOf<"acting">;
   result?: EventOf<"returned">;
 }
 
@@ -25,11 +27,12 @@ export interface Step {
 /** The events that are an entry as they stand. */
 const told = [
   "created", "said", "uploaded", "asked", "checked", "requested", "decided", "forbidden", "stopped", "orphaned", "failed",
-  "offline", "warned", "compacted", "rewound", "forked", "handed-off", "invoked",
+  "offline", "warned", "compacted", "rewound", "forked", "handed-off", "invoked", "took-over", "handed-back", "tuned",
+  "pulled", "published", "delayed", "imported",
 ] as const; // prettier-ignore
 
-/** An "applying" entry is a plan that was carried out. */
-export type Entry = Step | EventOf<(typeof told)[number] | "applying">;
+/** An "applying" or a "pushing" entry is a plan that was carried out. */
+export type Entry = Step | EventOf<(typeof told)[number] | "applying" | "pushing">;
 
 /** All that the task page shows. It follows from the events alone, however they were split up on their way. */
 export interface View {
@@ -44,7 +47,7 @@ export interface View {
   checking: boolean;
   /** The last event after which the files may be different. */
   revision: number;
-  plan?: EventOf<"applying">;
+  plan?: EventOf<"applying" | "pushing">;
 }
 
 export type Action =
@@ -98,6 +101,8 @@ function fold(before: View, event: TaskEvent): View {
     }
     case "called":
       return amendCall(view, event.call, { began: event.time });
+    case "acting":
+      return amendCall(view, event.call, { action: event });
     case "returned":
       return amendCall(view, event.call, { result: event });
     case "changed": {
@@ -109,8 +114,10 @@ function fold(before: View, event: TaskEvent): View {
     case "checked":
       return add({ ...view, checking: false }, event);
     case "applying":
+    case "pushing":
       return { ...view, plan: event };
     case "applied":
+    case "pushed":
       return view.plan ? add({ ...view, plan: undefined }, view.plan) : view;
     default:
       return (told as readonly string[]).includes(event.type) ? add(view, event as Entry) : view;
@@ -127,6 +134,18 @@ function amendStep(view: View, change: (step: Step) => Partial<Step>): View {
 
 const amendCall = (view: View, id: string, change: Partial<Call>) =>
   amendStep(view, ({ calls }) => ({ calls: calls.map((call) => (call.id === id ? { ...call, ...change } : call)) }));
+
+/** The takeover of a screen that has not been handed back. */
+export function takeoverOf(entries: Entry[], surface: string) {
+  const last = entries.findLast((entry) => entry.type === "orphaned" || ("surface" in entry && entry.surface === surface));
+  return last?.type === "took-over" ? last : undefined;
+}
+
+/** Whether the answer is a plan. It is not if the task was put in plan mode only afterwards. */
+export function hasPlanned({ task, entries }: View) {
+  const since = entries.slice(entries.findLastIndex(({ type }) => type === "step") + 1);
+  return task.state === "done" && task.mode === "plan" && !since.some((entry) => entry.type === "tuned" && entry.mode);
+}
 
 /** The entries, by their seq, that rewinds have left behind. A rewind that was itself left behind does not count. */
 export function abandoned(entries: Entry[]) {

@@ -9,7 +9,7 @@ interface Props {
   title: string;
   description?: ReactNode;
   onClose: () => void;
-  wide?: boolean;
+  wide?: boolean | "full";
   children?: ReactNode;
 }
 
@@ -26,7 +26,7 @@ export function Dialog({ title, description, onClose, wide, children }: Props) {
             onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
             className={clsx(
               "relative w-full animate-appear rounded-2xl border bg-raised p-5 shadow-float outline-none",
-              wide ? "max-w-2xl" : "max-w-md",
+              wide === "full" ? "max-w-6xl" : wide ? "max-w-2xl" : "max-w-md",
             )}
           >
             <Primitive.Title className="pr-8 text-lg font-semibold wrap-anywhere">{title}</Primitive.Title>

@@ -8,6 +8,15 @@ const classNames = {
   actionButton: "ml-auto shrink-0 font-medium text-ink underline",
 };
 
+// Sonner slides from its wide place to its narrow one, and so hangs over the edge when a phone is turned.
 export function Toaster() {
-  return <Sonner position="top-center" duration={6000} containerAriaLabel={t.notices} toastOptions={{ unstyled: true, classNames }} />;
+  return (
+    <Sonner
+      className="transition-none!"
+      position="top-center"
+      duration={6000}
+      containerAriaLabel={t.notices}
+      toastOptions={{ unstyled: true, classNames }}
+    />
+  );
 }

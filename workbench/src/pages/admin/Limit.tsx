@@ -9,6 +9,7 @@ export const examples = {
   hosts: "*.example.org",
   skills: "built-in/*",
   mcp: "https://mcp.example.org/*",
+  only: "domain:*.example.org",
 };
 
 export type Kind = keyof typeof examples;
@@ -21,7 +22,13 @@ export function Limit({ kind, now }: { kind: Kind; now?: string[] | null }) {
       <Checkbox label={t.policy.limit[kind]} checked={limited} onChange={({ target }) => setLimited(target.checked)} />
       {limited && (
         <div className="pl-6">
-          <Text name={kind} rows={2} label={t.policy.allowed[kind]} hint={t.policy.hint(examples[kind])} defaultValue={now?.join("\n")} />
+          <Text
+            name={kind}
+            rows={2}
+            label={t.policy.allowed[kind]}
+            hint={t.policy[kind === "only" ? "onlyHint" : "hint"](examples[kind])}
+            defaultValue={now?.join("\n")}
+          />
         </div>
       )}
     </div>
