@@ -85,6 +85,9 @@ func planNote() string {
 		"End with a short, concrete plan for the user to accept.")
 }
 
+// Planned reports whether the task's answer is a plan that waits to be accepted.
+func (s *State) Planned() bool { return s.Mode == Plan && s.planning && s.Status == Done }
+
 // Work lists the task's changes together with those that it has applied as it went.
 func (s *State) Work() []Change {
 	return net(slices.DeleteFunc(slices.Clone(s.Applies), func(a Applying) bool { return !a.Live || a.abandoned }), s.Files.Changes())

@@ -224,3 +224,18 @@ func TestTheHistoryHasNoKeyAndCompactingWakesNoTask(t *testing.T) {
 	u.enter("/continue")
 	u.see("Compacted the context", "Went on.")
 }
+
+func TestCtrlSAppliesUntilThereIsAPlan(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t, nil)
+	r.Model.Add(rig.Bash("touch made"), say("Made."))
+	u := start(r, "")
+	u.enter("make it")
+	u.see("ctrl+s applies 1 file")
+	u.press("BTab")
+	u.see("plan mode")
+	r.Until("the task has the mode", func() bool { return r.Show().Mode == belay.Plan })
+	u.press("C-s")
+	r.Until("it is applied", func() bool { return r.Read("made") == "" })
+	rig.Equal(t, len(r.Model.Requests()), 2)
+}

@@ -11,12 +11,9 @@ import (
 	"github.com/belay/belay/internal/surface/words"
 )
 
-// planned reports whether a plan waits to be accepted.
-func (t *thread) planned() bool { return t.state.Mode == belay.Plan && t.state.Status == belay.Done }
-
 // accept is the one key at a turn's end: it takes a plan up, or applies the changes.
 func (u *ui) accept() {
-	if t := u.thread; t.planned() && !t.running() {
+	if t := u.thread; t.state.Planned() && !t.running() {
 		u.tune(belay.Tuning{Mode: u.unplanned}, func() { u.say(belay.Message{Text: "Go ahead."}, "") })
 	} else {
 		u.apply(belay.ApplyOptions{})
@@ -83,6 +80,7 @@ func (u *ui) undo(string) {
 		if u.applyTurns = false; u.Request.Mode == belay.Live { // or the next step would apply it all again
 			u.Request.Mode = ""
 		}
+		u.unplanned = belay.Normal
 		if d.KeptCommit != "" {
 			u.page.note(paint.Yellow, fmt.Sprintf("Commit %.10s stays, as it was pushed, checked out or built on.", d.KeptCommit))
 		}

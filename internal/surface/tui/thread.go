@@ -196,7 +196,7 @@ func (u *ui) rested(t *thread, now belay.Task) {
 		if t.state.Status != belay.Done {
 			u.restore(t.queue...)
 			t.queue = nil
-		} else if len(now.Changes) > 0 && t.ours && !t.planned() && (u.applyTurns || u.Applies(now)) {
+		} else if len(now.Changes) > 0 && t.ours && now.Mode != belay.Plan && (u.applyTurns || u.Applies(now)) {
 			u.apply(belay.ApplyOptions{})
 		}
 		u.watch(t)

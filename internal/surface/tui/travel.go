@@ -50,7 +50,7 @@ func (u *ui) tasks(ctx context.Context) ([]belay.Task, error) {
 func (u *ui) open(id string, terms belay.Terms) {
 	t := u.newThread()
 	u.switchTo(t)
-	t.loading = true
+	t.loading, u.unplanned = true, belay.Normal // another task's live mode is not this one's
 	u.occupy(t, func(ctx context.Context, r *reader) {
 		r.id = id
 		past, from, err := r.load(ctx)

@@ -124,7 +124,13 @@ func (u *ui) begin() {
 		u.Request.Mode, u.applyTurns = belay.Normal, true
 	}
 	u.page.print(paint.Text(paint.Bold, "Belay").Add(paint.Dim, "  "+homely(u.project)).Wrap(u.page.width)...)
-	u.page.say(paint.Dim, "The agent works on a copy. Your files change only when you apply.")
+	when := "only when you apply"
+	if u.Request.Mode == belay.Live {
+		when = "after each step"
+	} else if u.applyTurns || u.Applies(belay.Task{Project: belay.Path(u.project)}) {
+		when = "when a turn ends done"
+	}
+	u.page.say(paint.Dim, "The agent works on a copy. Your files change "+when+".")
 	if u.thread = u.newThread(); u.Task != "" {
 		u.open(u.Task, u.Request.Terms)
 	}

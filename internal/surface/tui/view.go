@@ -94,7 +94,7 @@ func (u *ui) activity(width int) (rows []paint.Line) {
 	case t.running():
 		rows = u.work(spinner, width)
 	case u.prompt != nil:
-	case t.planned():
+	case t.state.Planned():
 		rows = append(rows, offer("carries the plan out", "or say what to change"))
 	case len(t.summary().Changes) > 0:
 		rows = append(rows, offer("applies "+words.Count(len(words.ChangeLines(t.summary().Changes, "")), "file"), "/diff shows the changes"))
