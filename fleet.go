@@ -58,7 +58,10 @@ func (s *Scheduler) Advance(id string) error {
 			return nil
 		}
 	}
-	if errors.Is(err, ErrNotFound) || errors.Is(err, journal.ErrDeposed) {
+	if errors.Is(err, journal.ErrDeposed) {
+		s.schedule.Log.Warn("another worker has taken a task over", "task", id)
+		return nil
+	} else if errors.Is(err, ErrNotFound) {
 		return nil
 	}
 	return err

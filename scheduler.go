@@ -141,7 +141,7 @@ func (s *Scheduler) advance(ctx context.Context, id string) error {
 	}
 	defer c.engine.Depot.Follow(c.options.folders(c.engine.Home)...)()
 	session, err := c.engine.Own(ctx, id)
-	if errors.Is(err, ErrBusy) || errors.Is(err, ErrNotFound) || err != nil && ctx.Err() != nil {
+	if engine.Passing(err) || errors.Is(err, ErrNotFound) || err != nil && ctx.Err() != nil {
 		return err
 	} else if err != nil {
 		return c.block(ctx, id, err)
@@ -180,7 +180,7 @@ func applyOwed(ctx context.Context, s *engine.Session) error {
 		return nil
 	}
 	_, err := s.Apply(ctx, ApplyOptions{})
-	if ctx.Err() != nil || err == nil && !s.State.Owed() {
+	if ctx.Err() != nil || engine.Passing(err) || err == nil && !s.State.Owed() {
 		return err
 	}
 	return s.AppendDurably(ctx, Warned{Text: "It was not applied: " + cmp.Or(err, errors.New("none of its changes can be")).Error(), Unapplied: true})

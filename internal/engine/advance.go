@@ -5,8 +5,10 @@ import (
 	"errors"
 	"time"
 
+	"github.com/belay/belay/internal/depot"
 	"github.com/belay/belay/internal/guest"
 	"github.com/belay/belay/internal/journal"
+	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/task"
 )
 
@@ -27,7 +29,7 @@ func (s *Session) Advance(ctx context.Context) error {
 		if err := s.proceed(ctx); err != nil {
 			s.leaveStages(task.Blocked)
 			s.closeBox() // it may hold changes that no snapshot has
-			if errors.Is(err, journal.ErrDeposed) {
+			if s.Epoch != 0 && Passing(err) {
 				return err
 			} else if err := s.AppendDurably(ctx, task.Stopped{Status: task.Blocked, Reason: s.redact(Explain(err).Error())}); err != nil {
 				return Explain(err)
@@ -36,6 +38,12 @@ func (s *Session) Advance(ctx context.Context) error {
 	}
 	defer s.closeBox()
 	return Explain(s.callAttention(context.WithoutCancel(ctx)))
+}
+
+// Passing reports whether an error lies with the cluster and not with the task, which the next owner goes on
+// with as after a crash. A subagent is in use for as long as a worker that has lost its root has not noticed.
+func Passing(err error) bool {
+	return errors.Is(err, journal.ErrDeposed) || errors.Is(err, journal.ErrOwned) || errors.Is(err, store.ErrUnavailable) || errors.Is(err, depot.ErrOvertaken)
 }
 
 // proceed does what Next says until the task stops, fails or is rewound. A
@@ -69,18 +77,26 @@ func (s *Session) proceed(ctx context.Context) error {
 		if back, ok := action.(task.Rewind); ok {
 			return s.Rewind(ctx, back.Moment)
 		}
-		if _, between := action.(task.CallModel); between {
-			select {
-			case <-s.Drain:
-				action = task.Record{Facts: []task.Fact{task.Halted{Status: task.Paused, Shutdown: true}}}
-			default:
-			}
+		if _, between := action.(task.CallModel); between && s.draining() {
+			action = task.Record{Facts: []task.Fact{drained}}
 		}
 		if err := errors.Join(s.perform(work, action), s.pay(ctx)); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// drained pauses a task for another worker to go on with.
+var drained = task.Halted{Status: task.Paused, Shutdown: true}
+
+func (s *Session) draining() bool {
+	select {
+	case <-s.Drain:
+		return true
+	default:
+		return false
+	}
 }
 
 // noticeHalt folds the request that interrupted the work, or makes it if that was Ctrl-C.
@@ -110,7 +126,9 @@ func (s *Session) perform(ctx context.Context, action task.Action) (err error) {
 		return s.stop(context.WithoutCancel(ctx), action.Stopped)
 	}
 
-	if stop, over := s.overQuota(ctx); over {
+	if stop, over, err := s.overQuota(ctx); err != nil {
+		return err
+	} else if over {
 		return s.suspend(ctx, stop)
 	} else if s.heldUp { // the model could only run the script again, in vain
 		s.heldUp = false

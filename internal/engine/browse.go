@@ -47,7 +47,7 @@ func (st *stage) relay(b *box) (end func()) {
 		Own:     func(host policy.Action) bool { f := st.fences(); return f.own(host) && f.reach(host) },
 		DialOwn: st.dialOwn,
 	})
-	return accept(b, proxy, func(_ context.Context, _ int, conn net.Conn) { _ = conn.Close() })
+	return st.s.accept(b, proxy, func(_ context.Context, _ int, conn net.Conn) { _ = conn.Close() })
 }
 
 func (st *stage) dialOwn(ctx context.Context, port int) (net.Conn, error) {

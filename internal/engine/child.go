@@ -122,7 +122,7 @@ func (s *Session) serveParent(ctx context.Context, terms task.Terms) error {
 	} else if err := s.Advance(ctx); err != nil {
 		return err
 	}
-	if status := s.State.Status; s.suspended || status == task.NeedsInput || status == task.Paused && ctx.Err() != nil {
+	if status := s.State.Status; s.suspended || status == task.NeedsInput || status == task.Paused && (ctx.Err() != nil || s.draining()) {
 		return cmp.Or(s.relayRequests(ctx), errSuspended)
 	}
 	return nil

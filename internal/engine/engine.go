@@ -109,7 +109,7 @@ func (e *Engine) session(owner *journal.Owner, parent *Session) *Session {
 	if parent == nil {
 		s.redact, s.family, s.Attended = e.Redactor(), &family{slots: map[int]chan struct{}{}}, func() bool { return false }
 	} else {
-		s.redact, s.family, s.Attended = parent.redact, parent.family, parent.Attended
+		s.redact, s.family, s.Attended, s.Drain = parent.redact, parent.family, parent.Attended, parent.Drain
 	}
 	s.visits.newCommand()
 	s.mu.Lock()

@@ -88,7 +88,7 @@ func (s *Session) relay(b *box) (end func()) {
 			_ = s.forbid(context.Background(), task.Act{Rule: action.Rule()}, why)
 		},
 	})
-	return accept(b, proxy, func(ctx context.Context, port int, conn net.Conn) {
+	return s.accept(b, proxy, func(ctx context.Context, port int, conn net.Conn) {
 		if port == guest.CallPort {
 			s.serveScript(ctx, b, conn)
 		} else {
@@ -98,14 +98,16 @@ func (s *Session) relay(b *box) (end func()) {
 }
 
 // accept hands a sandbox's connections to the proxy or, if they are for another port, to serve.
-func accept(b *box, proxy *egress.Proxy, serve func(ctx context.Context, port int, conn net.Conn)) (end func()) {
+func (s *Session) accept(b *box, proxy *egress.Proxy, serve func(ctx context.Context, port int, conn net.Conn)) (end func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	var all sync.WaitGroup
 	all.Go(func() {
 		defer b.lost.Store(true)
 		slots := make(chan struct{}, maxConnections)
 		for port, conn, err := b.Guest().Accept(); err == nil; port, conn, err = b.Guest().Accept() {
-			slots <- struct{}{}
+			if slots <- struct{}{}; s.Epoch != 0 {
+				conn = fencedConn{conn, s.Owner}
+			}
 			all.Go(func() {
 				defer func() { <-slots }()
 				if port == ProxyPort {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"path/filepath"
 	"slices"
@@ -126,4 +127,21 @@ func (e *Engine) screenReachable(ctx context.Context, id string) error {
 		return fmt.Errorf("%w, which alone can show its screen; the receipts of its actions have screenshots", ErrElsewhere)
 	}
 	return err
+}
+
+// fencedConn passes on what a sandbox sends only while the task is this process's. After a stall, the
+// new owner may have had the model do it again.
+type fencedConn struct {
+	net.Conn
+	owner *journal.Owner
+}
+
+func (c fencedConn) Read(p []byte) (int, error) {
+	n, err := c.Conn.Read(p)
+	if n > 0 {
+		if err := c.owner.Holds(context.Background()); err != nil {
+			return 0, err
+		}
+	}
+	return n, err
 }

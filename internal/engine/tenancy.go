@@ -137,13 +137,15 @@ func (e *Engine) proxy(c egress.Config) *egress.Proxy {
 
 // overQuota says whether a task has to wait until its user can afford more. That holds
 // for all their tasks alike, so a root finds the reason that has suspended its child.
-func (s *Session) overQuota(ctx context.Context) (stop task.Stopped, over bool) {
+func (s *Session) overQuota(ctx context.Context) (stop task.Stopped, over bool, err error) {
 	if t := s.engine.Tenancy; t != nil {
-		if err := t.Afford(context.WithoutCancel(ctx), true); err != nil {
-			return task.Stopped{Status: task.BudgetExhausted, Limit: "quota", Reason: err.Error()}, true
+		if err := t.Afford(context.WithoutCancel(ctx), true); Passing(err) {
+			return stop, false, err
+		} else if err != nil {
+			return task.Stopped{Status: task.BudgetExhausted, Limit: "quota", Reason: err.Error()}, true, nil
 		}
 	}
-	return stop, false
+	return stop, false, nil
 }
 
 // checkRequest refuses one to a model that the policy has dropped since it was opened, or that would get around a quota.

@@ -75,7 +75,9 @@ func (s *Session) suspend(ctx context.Context, stop task.Stopped) error {
 // awaitChildren is for a task whose children are suspended. A root, or one whose
 // own budget is used up, has the reason in its journal, and Next will stop it.
 func (s *Session) awaitChildren(ctx context.Context) error {
-	if _, affordable := s.State.Affordable(); s.parent != nil && affordable && ctx.Err() == nil {
+	if s.draining() && !s.State.Halting() {
+		return s.Append(ctx, drained)
+	} else if _, affordable := s.State.Affordable(); s.parent != nil && affordable && ctx.Err() == nil {
 		return s.suspend(ctx, task.Stopped{Status: task.Paused, Reason: "it waits for a subagent"})
 	}
 	return nil

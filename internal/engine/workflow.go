@@ -117,7 +117,7 @@ func (s *Session) invoke(ctx context.Context, b *box, v task.Invocation) reply {
 		return hungUp
 	case errors.Is(err, errSuspended):
 		s.heldUp = s.heldUp || call.Name == task.Delegate
-		return declined("suspended", "the task has to wait for an approval or a larger budget", "End the script. Run it again when you are back: finished calls are kept.")
+		return declined("suspended", "the task has to wait for an approval, a larger budget or another worker", "End the script. Run it again when you are back: finished calls are kept.")
 	case err != nil:
 		return declined("interrupted", s.redact(err.Error()), "Run the script again: finished calls are kept.")
 	}

@@ -32,7 +32,7 @@ func (j *Journal) acquire(ctx context.Context, id, name string) (l lock, err err
 	}
 	// A look at a lock may take it for an instant, and a stopped owner is about to drop it.
 	for until := time.Now().Add(500 * time.Millisecond); ; time.Sleep(j.pace() / 5) {
-		if l.Lock, err = j.site.TryLock(ctx, l.file); err == nil {
+		if l.Lock, err = j.tryLock(ctx, l.file); err == nil {
 			break
 		} else if err = cmp.Or(ctx.Err(), err); !errors.Is(err, store.ErrLocked) {
 			return l, err
@@ -45,6 +45,16 @@ func (j *Journal) acquire(ctx context.Context, id, name string) (l lock, err err
 	j.bell.held[l.file] = true
 	delete(j.bell.foreign, l.file)
 	return l, nil
+}
+
+// tryLock also refuses a lock that this process has lost and not yet closed, whose holder still uses the task's folder.
+func (j *Journal) tryLock(ctx context.Context, file string) (store.Lock, error) {
+	j.bell.mu.Lock()
+	held := j.bell.held[file]
+	if j.bell.mu.Unlock(); held {
+		return nil, store.ErrLocked
+	}
+	return j.site.TryLock(ctx, file)
 }
 
 func (l lock) Close() error {

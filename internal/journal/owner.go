@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync/atomic"
+	"time"
 
 	"github.com/belay/belay/internal/task"
 	"github.com/belay/belay/internal/tree"
@@ -29,8 +31,9 @@ type Owner struct {
 	// Moved is set if the last owner was on another machine, so that what this one has of the task may be out of date.
 	Moved bool
 
-	j    *Journal
-	lock lock
+	j         *Journal
+	lock      lock
+	confirmed atomic.Pointer[time.Time]
 }
 
 // Reserve makes the folder of a new task and owns it. The task exists once the
@@ -123,6 +126,19 @@ func (o *Owner) Confirm(ctx context.Context) error {
 		`SELECT NOT EXISTS (SELECT FROM heads JOIN tasks ON task = key WHERE id = $1 AND epoch = $2)`, o.ID, o.Epoch).Scan(&later)
 	if later {
 		return ErrDeposed
+	}
+	return err
+}
+
+// Holds is Confirm, but asks at most twice in the shortest lease. It may run beside the other methods.
+func (o *Owner) Holds(ctx context.Context) error {
+	now := time.Now()
+	if last := o.confirmed.Load(); last != nil && now.Sub(*last) < time.Second/2 {
+		return nil
+	}
+	err := o.Confirm(ctx)
+	if err == nil {
+		o.confirmed.Store(&now)
 	}
 	return err
 }

@@ -12,11 +12,15 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/journal"
+	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/task"
 )
 
 // retry is how long a task is left alone after it could not be handed over, or not even its stop could be journaled.
 const retry = 5 * time.Second
+
+// rounds is how often a leader looks at all tasks, since news from other machines is only a hint.
+const rounds = 2 * time.Minute
 
 // Scheduler runs the tasks of one journal. All fields but the last two are required.
 type Scheduler struct {
@@ -32,6 +36,8 @@ type Scheduler struct {
 	Window int
 
 	leading bool
+	// due is when the next survey is, if one is: soon after a read has failed, and now and then in case news was lost.
+	due time.Time
 	away    map[string]bool // run by other processes
 	running map[string]bool
 	queue   []waiter // the longest waiting first
@@ -50,7 +56,7 @@ func (s *Scheduler) Run(ctx context.Context) {
 	defer news.Close()
 	s.running = map[string]bool{}
 	for tick := time.Tick(time.Second); ctx.Err() == nil; {
-		if leads := s.Leads == nil || s.Leads(); leads != s.leading {
+		if leads := s.Leads == nil || s.Leads(); leads != s.leading || !s.due.IsZero() && time.Now().After(s.due) {
 			s.leading = leads
 			s.survey(ctx)
 		}
@@ -105,11 +111,14 @@ func (s *Scheduler) advance(ctx context.Context, id string) {
 
 // survey looks at all tasks that may be due.
 func (s *Scheduler) survey(ctx context.Context) {
-	if s.queue, s.away = nil, map[string]bool{}; !s.leading {
+	if s.queue, s.away, s.due = nil, map[string]bool{}, (time.Time{}); !s.leading {
 		return
+	} else if s.Leads != nil {
+		s.due = time.Now().Add(rounds)
 	}
 	ids, err := s.Journal.Unsettled(ctx)
 	if err != nil && ctx.Err() == nil {
+		s.due = time.Now().Add(retry)
 		s.Log.Error("cannot list the tasks", "error", err)
 	}
 	for _, id := range ids {
@@ -125,7 +134,10 @@ func (s *Scheduler) look(ctx context.Context, id string) {
 	i := slices.IndexFunc(s.queue, func(w waiter) bool { return w.id == id })
 	var t task.Summary
 	if s.Leads != nil || !s.Journal.SpokenFor(id) {
-		t, _ = s.Journal.Summary(ctx, id) // one that cannot be read cannot be run
+		var err error
+		if t, err = s.Journal.Summary(ctx, id); errors.Is(err, store.ErrUnavailable) { // or else it is damaged, and cannot be run
+			s.due = time.Now().Add(retry)
+		}
 	}
 	if delete(s.away, id); s.Leads != nil && t.State == task.Running && t.Parent == "" {
 		s.away[id] = true

@@ -9,8 +9,8 @@ import (
 	"modernc.org/sqlite"
 )
 
-// ErrUnavailable says that a database server has gone away, so that it is not known what it did of the last statement.
-var ErrUnavailable = errors.New("the database is not available")
+// ErrUnavailable says that a database server or an object store has gone away, so that it is not known what it did of the last request.
+var ErrUnavailable = errors.New("the storage is not available")
 
 // Persist calls do again if the connection broke under it. The next one waits for the database to be back.
 func Persist(do func(again bool) error) (err error) {

@@ -4,7 +4,9 @@ import (
 	"context"
 	"database/sql"
 	"database/sql/driver"
+	"errors"
 	"fmt"
+	"io"
 	"strings"
 	"time"
 
@@ -72,17 +74,41 @@ type conn struct {
 }
 
 func (c *conn) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
-	r, err := persist(ctx, c, repeatable(query), func() (driver.Rows, error) { return c.lent.QueryContext(ctx, query, args) })
-	return rows{r, c}, err
+	return persist(ctx, c, repeatable(query), func() (driver.Rows, error) {
+		coming, err := c.lent.QueryContext(ctx, query, args)
+		if err != nil {
+			return nil, err
+		}
+		for all := (&rows{columns: coming.Columns()}); ; {
+			row := make([]driver.Value, len(all.columns))
+			if err := coming.Next(row); errors.Is(err, io.EOF) {
+				return all, coming.Close()
+			} else if err != nil {
+				_ = coming.Close() // which would say the same
+				return nil, err
+			}
+			all.rest = append(all.rest, row)
+		}
+	})
 }
 
+// rows are read whole before the first is handed on, so that a query that breaks off can be repeated.
 type rows struct {
-	driver.Rows
-	conn *conn
+	columns []string
+	rest    [][]driver.Value
 }
 
-func (r rows) Next(into []driver.Value) error { return r.conn.explain(r.Rows.Next(into)) }
-func (r rows) Close() error                   { return r.conn.explain(r.Rows.Close()) }
+func (r *rows) Columns() []string { return r.columns }
+func (r *rows) Close() error      { return nil }
+
+func (r *rows) Next(into []driver.Value) error {
+	if len(r.rest) == 0 {
+		return io.EOF
+	}
+	copy(into, r.rest[0])
+	r.rest[0], r.rest = nil, r.rest[1:]
+	return nil
+}
 
 func (c *conn) ExecContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Result, error) {
 	return persist(ctx, c, repeatable(query), func() (driver.Result, error) { return c.lent.ExecContext(ctx, query, args) })

@@ -15,6 +15,7 @@ import (
 
 	"github.com/belay/belay/internal/cluster/postgres"
 	"github.com/belay/belay/internal/journal"
+	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/store/storetest"
 	"github.com/belay/belay/internal/task"
 )
@@ -66,14 +67,20 @@ func TestAStalledOwnerCannotAppend(t *testing.T) {
 	if err := stalled.Append(ctx, task.Noted{}); !errors.Is(err, journal.ErrDeposed) || !heir.Moved || heir.Epoch <= stalled.Epoch {
 		t.Errorf("the old owner got %v, and the new one is %+v", err, heir)
 	}
-	<-stalled.Lost()
-	if stalled.Release(); !a.Owned(heir.ID) {
-		t.Error("the old owner has released the new one's lock")
+	if old, current := stalled.Holds(ctx), heir.Holds(ctx); !errors.Is(old, journal.ErrDeposed) || current != nil {
+		t.Errorf("asked whether they hold the task, the old owner says %v, and the new one %v", old, current)
 	}
+	<-stalled.Lost()
 	must(0, heir.Arrived())
 	heir.Release()
+	if _, err := a.Own(ctx, heir.ID); !errors.Is(err, journal.ErrOwned) {
+		t.Errorf("a process got the task again while its old owner still uses the folder: %v", err)
+	}
 	if again := must(b.Own(ctx, heir.ID)); again.Moved {
 		t.Error("a task that stayed counts as moved")
+	}
+	if stalled.Release(); !a.Owned(heir.ID) {
+		t.Error("the old owner has released the new one's lock")
 	}
 }
 
@@ -109,6 +116,17 @@ func TestBrokenConnectionsLoseAndRepeatNothing(t *testing.T) {
 				t.Fatalf("event %d of %d is %v", i, len(events), e.Fact)
 			}
 		}
+	}
+}
+
+func TestAQueryThatBreaksOffIsRepeated(t *testing.T) {
+	db := join(t).DB()
+	must(db.Exec(`CREATE SEQUENCE tries`))
+	rows, err := store.Query(t.Context(), db, func(n *int) []any { return []any{n, new(string)} }, `
+		SELECT n, CASE WHEN n < 900 THEN repeat('.', 100) WHEN nextval('tries') = 1 THEN pg_terminate_backend(pg_backend_pid())::text ELSE '' END
+		FROM generate_series(1, 1000) AS n`)
+	if err != nil || len(rows) != 1000 || rows[999] != 1000 {
+		t.Errorf("got %d rows, and %v", len(rows), err)
 	}
 }
 

@@ -22,6 +22,7 @@ import (
 	"github.com/minio/minio-go/v7/pkg/credentials"
 
 	"github.com/belay/belay/internal/blob"
+	"github.com/belay/belay/internal/store"
 )
 
 // patience is how long a request waits for a store that is down.
@@ -81,8 +82,10 @@ func persist(ctx context.Context, do func() error) error {
 			return nil
 		case answer.Code == minio.NoSuchKey:
 			return fs.ErrNotExist
-		case status/100 == 4 && status != http.StatusRequestTimeout && status != http.StatusTooManyRequests, time.Since(began) > patience:
+		case status/100 == 4 && status != http.StatusRequestTimeout && status != http.StatusTooManyRequests:
 			return fmt.Errorf("the object store: %w", err)
+		case time.Since(began) > patience:
+			return fmt.Errorf("%w: the object store: %w", store.ErrUnavailable, err)
 		}
 		select {
 		case <-time.After(250 * time.Millisecond):

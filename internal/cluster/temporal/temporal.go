@@ -144,7 +144,9 @@ func (f *Fleet) beating(ctx context.Context, do func() error) error {
 	for tick := time.Tick(f.opts.Lease / 4); ; {
 		select {
 		case <-tick:
-			activity.RecordHeartbeat(ctx)
+			if ctx.Err() == nil || errors.Is(context.Cause(ctx), worker.ErrWorkerShutdown) { // or else Temporal has given it up
+				activity.RecordHeartbeat(ctx)
+			}
 		case err := <-done:
 			if errors.Is(err, belay.ErrBusy) {
 				return sdk.NewApplicationErrorWithOptions("it has another owner", "busy", sdk.ApplicationErrorOptions{Category: sdk.ApplicationErrorCategoryBenign})

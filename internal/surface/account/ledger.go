@@ -5,6 +5,8 @@ import (
 	"context"
 	"math"
 	"time"
+
+	"github.com/belay/belay/internal/store"
 )
 
 // Spending is what one task has used of one model on one day, in UTC.
@@ -21,11 +23,13 @@ type Spending struct {
 
 // Charge adds to today's spending.
 func (r *Records) Charge(ctx context.Context, s Spending) error {
-	_, err := r.db.ExecContext(ctx, `
-		INSERT INTO spending VALUES ($1, $7, $2, $3, $4, $5, $6) ON CONFLICT ("user", day, task, model)
-		DO UPDATE SET input = spending.input + $4, output = spending.output + $5, cost = spending.cost + $6`,
-		s.User, s.Task, s.Model, s.Input, s.Output, s.Cost, time.Now().UTC().Format(time.DateOnly))
-	return err
+	return store.Persist(func(bool) error { // if the database's answer is lost, that errs towards the limit
+		_, err := r.db.ExecContext(ctx, `
+			INSERT INTO spending VALUES ($1, $7, $2, $3, $4, $5, $6) ON CONFLICT ("user", day, task, model)
+			DO UPDATE SET input = spending.input + $4, output = spending.output + $5, cost = spending.cost + $6`,
+			s.User, s.Task, s.Model, s.Input, s.Output, s.Cost, time.Now().UTC().Format(time.DateOnly))
+		return err
+	})
 }
 
 // Spent is what a user has spent on a day and since.

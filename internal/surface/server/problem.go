@@ -11,6 +11,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/belay/belay"
+	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/surface/account"
 )
 
@@ -57,6 +58,7 @@ func classify(err error) *Problem {
 		status int
 		code   string
 	}{
+		{store.ErrUnavailable, http.StatusServiceUnavailable, "unavailable"},
 		{belay.ErrNotFound, http.StatusNotFound, "not_found"},
 		{belay.ErrNoSchedule, http.StatusNotFound, "not_found"},
 		{belay.ErrNoSecret, http.StatusNotFound, "not_found"},
