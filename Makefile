@@ -175,3 +175,22 @@ cross:
 .PHONY: test-github
 test-github:
 	go test -vet=off -count=1 -tags github ./test/github
+
+# These need root, Debian and micromamba. They install their engines under /opt, and start them for themselves.
+.PHONY: test-cluster on-kubernetes bench-cluster
+TASKS ?= 20
+ENGINES = PATH=$$PATH:/opt/belay-cluster/bin:/opt/belay-kube/bin
+ON_POSTGRES = $(sort $(dir $(shell grep -rl --include='*_test.go' store/storetest ./internal)))
+test-cluster:
+	test/cluster/install
+	$(ENGINES) go run -tags cluster ./test/cluster/with-engines postgres,s3 go test -count=1 -vet=off -p 2 -tags cluster $(ON_POSTGRES) ./test/server ./test/accounts
+	$(ENGINES) test/cluster/with-kubernetes $(MAKE) on-kubernetes
+
+# One after the other, since the second restarts Kubernetes' API server.
+on-kubernetes:
+	go test -count=1 -vet=off -timeout 1h -tags cluster ./test/cluster -tasks $(TASKS)
+	go test -count=1 -vet=off -tags cluster ./internal/cluster/kubernetes
+
+bench-cluster:
+	test/cluster/install langgraph
+	$(ENGINES) BELAY_TEST_LANGGRAPH=/opt/belay-langgraph/bin/python go test -vet=off -timeout 30m -tags cluster ./test/cluster -run '^$$' -bench . -benchtime 1x

@@ -1,6 +1,7 @@
 package accounts
 
 import (
+	"encoding/hex"
 	"net/http"
 	"net/url"
 	"strings"
@@ -34,7 +35,9 @@ func TestALinkSignsInOnce(t *testing.T) {
 
 	token := b.token()
 	m.owner.Stop()
-	rig.Lacks(t, m.Sh("cat ../belay/data/team/accounts.db*"), cookie.Value, token)
+	stored := m.Dump("team/accounts.db")
+	rig.Contains(t, stored, "credentials")
+	rig.Lacks(t, stored, cookie.Value, token, hex.EncodeToString([]byte(cookie.Value)), hex.EncodeToString([]byte(token)))
 	m.owner = m.Serve("--listen", strings.TrimPrefix(m.owner.URL, "http://"))
 	b.fetch(204, "POST /sign-out", "")
 	m.as("").Call(401, "GET /me", nil, "Cookie", cookie.Name+"="+cookie.Value, "Sec-Fetch-Site", "same-origin")

@@ -17,7 +17,7 @@ import (
 )
 
 // fleet is a rig whose machines share a queue of Temporal's.
-func fleet(t *testing.T) *rig.Rig {
+func fleet(t testing.TB) *rig.Rig {
 	r := rig.New(t, nil)
 	r.Env = append(r.Env, "BELAY_TEMPORAL_ADDRESS="+os.Getenv("BELAY_TEST_TEMPORAL_ADDRESS"), "BELAY_TEMPORAL_QUEUE="+queue(r))
 	return r
@@ -68,6 +68,27 @@ func TestAStoppedWorkerEndsItsStepFirst(t *testing.T) {
 	api.Settled(id, belay.Done)
 	rig.Equal(t, strings.TrimSpace(r.Told(-1)), "once")
 	rig.Equal(t, len(r.Model.Requests()), 3)
+}
+
+func TestAStoppedWorkerHandsSubagentsOver(t *testing.T) {
+	t.Parallel()
+	r := fleet(t)
+	api, old := r.Machine("api").Serve(), r.Machine("old").Worker()
+	r.Cast(rig.Parts{
+		"root":  {rig.Tool("delegate", "task", "child"), bash("cat log"), say("done")},
+		"child": {rig.Tool("delegate", "task", "leaf"), say("done")},
+		"leaf": {rig.Meanwhile(func() {
+			r.Check(old.Process.Process.Signal(syscall.SIGTERM))
+			r.Until("it drains", func() bool { return strings.Contains(old.Output().Stderr, "after their steps") })
+		}, bash("echo once >> log")), say("done")},
+	})
+	id := start(api, "root")
+	old.Wait(0)
+	rig.Equal(t, len(r.Model.Requests()), 3)
+	r.Machine("new").Worker()
+	api.Settled(id, belay.Done)
+	rig.Equal(t, strings.TrimSpace(r.Heard("root")), "once")
+	rig.Equal(t, len(r.Model.Requests()), 7)
 }
 
 func TestLimitsHoldAcrossWorkersAndNobodyStarves(t *testing.T) {

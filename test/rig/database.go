@@ -4,6 +4,8 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"os"
+	"path/filepath"
+	"strings"
 )
 
 // Database is empty, or a PostgreSQL that takes SQLite's place. The program is then belay-cluster.
@@ -17,9 +19,26 @@ func edition() string {
 }
 
 // databaseEnv gives each rig schemas of its own, and a lease that keeps tests of crashes short.
-func databaseEnv(dir string) []string {
+func databaseEnv(data string) []string {
 	if Database == "" {
 		return nil
 	}
-	return []string{fmt.Sprintf("BELAY_DATABASE_URL=%s&schema=t%.6x", Database, sha256.Sum256([]byte(dir))), "BELAY_WORKER_LEASE=3s"}
+	return []string{"BELAY_DATABASE_URL=" + Database + "&schema=" + schema(data), "BELAY_WORKER_LEASE=3s"}
+}
+
+// schema is also what storetest makes of a data folder.
+func schema(data string) string { return fmt.Sprintf("t%.6x", sha256.Sum256([]byte(data))) }
+
+// Schema names the one that stands for a database of the data folder, such as "team/accounts.db".
+func (r *Rig) Schema(file string) string {
+	return schema(filepath.Join(r.BelayHome, "data")) + "_" + strings.ReplaceAll(strings.TrimSuffix(file, ".db"), "/", "_")
+}
+
+// Dump returns all that such a database holds.
+func (r *Rig) Dump(file string) string {
+	r.T.Helper()
+	if Database == "" {
+		return r.Sh("cat ../belay/data/" + file + "*")
+	}
+	return r.Sh(fmt.Sprintf("pg_dump --schema %s '%s'", r.Schema(file), Database))
 }

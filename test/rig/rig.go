@@ -46,8 +46,12 @@ func Main(m *testing.M) {
 // patience bounds each wait, so that a hang fails with a message.
 var patience = 3 * time.Minute
 
-// BePatient raises that bound, for a benchmark.
-func BePatient() { patience = time.Hour }
+// BePatient raises that bound, for a benchmark or a long test that runs alone.
+func BePatient() (undo func()) {
+	was := patience
+	patience = time.Hour
+	return func() { patience = was }
+}
 
 // Rig is a user with an empty home, a project and a scripted model.
 type Rig struct {
@@ -75,7 +79,7 @@ func New(t testing.TB, files map[string]string) *Rig {
 	home := filepath.Join(base, "home")
 	r := &Rig{T: t, Model: modeltest.Serve(), Home: home, BelayHome: filepath.Join(home, "belay"), Project: filepath.Join(home, "project")}
 	r.Dir = r.Project
-	r.Env = append(slices.Concat(r.Model.NoLocalModels(), engineEnv(base), databaseEnv(base)),
+	r.Env = append(slices.Concat(r.Model.NoLocalModels(), engineEnv(base), databaseEnv(filepath.Join(r.BelayHome, "data"))),
 		"PATH="+os.Getenv("PATH"), "HOME="+home, "BELAY_HOME="+r.BelayHome, "LANG=C.UTF-8",
 		"BELAY_MODEL=openai-compatible/scripted", "BELAY_BASE_URL="+r.Model.URL+"/v1", "BELAY_API_KEY=test-key")
 	t.Cleanup(func() {

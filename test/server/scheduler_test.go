@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/belay/belay"
 	"github.com/belay/belay/internal/model/modeltest"
+	"github.com/belay/belay/internal/store/storetest"
 	"github.com/belay/belay/test/rig"
 )
 
@@ -98,7 +100,7 @@ func TestAWatchedTaskHoldsAConnectionForApproval(t *testing.T) {
 
 // open opens the rig's home in this process, as one more would.
 func open(r *rig.Rig) *belay.Local {
-	c, err := belay.Open(context.Background(), belay.Options{Environ: r.Env})
+	c, err := belay.Open(context.Background(), belay.Options{Environ: r.Env, Site: storetest.Site(r.T, filepath.Join(r.BelayHome, "data"))})
 	r.Check(err)
 	r.T.Cleanup(func() { r.Check(c.Close()) })
 	return c

@@ -21,7 +21,7 @@ import (
 func URL(t testing.TB, dir string) string {
 	url := os.Getenv("BELAY_TEST_DATABASE_URL")
 	if url == "" {
-		t.Fatal("run this through test/cluster/with-postgres")
+		t.Fatal("run this through test/cluster/with-engines")
 	}
 	return fmt.Sprintf("%s&schema=t%.6x", url, sha256.Sum256([]byte(dir)))
 }
@@ -50,7 +50,7 @@ func bucket(t testing.TB, cluster, dir string) blob.Bucket {
 	url := strings.Replace(os.Getenv("BELAY_TEST_BLOB_URL"), "?", fmt.Sprintf("/%.6x?", sha256.Sum256([]byte(cluster))), 1)
 	b, err := s3.Open(t.Context(), url, dir)
 	if err != nil {
-		t.Fatalf("run this through test/cluster/with-s3: %v", err)
+		t.Fatalf("run this through test/cluster/with-engines: %v", err)
 	}
 	return b
 }
