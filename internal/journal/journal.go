@@ -33,6 +33,7 @@ type Journal struct {
 	read      func(ctx context.Context, args ...any) (*sql.Rows, error)
 	bell      bell
 	readings  sync.Map // by id
+	untold    sync.Map // the ids that are about to be announced
 }
 
 // Open opens the journal in dir, and creates it if need be.
@@ -120,9 +121,18 @@ func (j *Journal) append(ctx context.Context, b batch, facts []task.Fact) ([]tas
 }
 
 // announce tells the watches of every process of a change to a task.
+// Other machines hear of an owner's steps together, and of a turn at once.
 func (j *Journal) announce(id string, turn bool) {
-	if j.bell.ring(id, turn); j.site.Bus() != nil {
-		j.site.Bus().Publish(j.file, map[bool]string{true: turnMark}[turn]+id)
+	bus := j.site.Bus()
+	if j.bell.ring(id, turn); bus == nil {
+		return
+	} else if turn {
+		bus.Publish(j.file, turnMark+id)
+	} else if _, coming := j.untold.LoadOrStore(id, true); !coming {
+		time.AfterFunc(2*glance, func() {
+			j.untold.Delete(id)
+			bus.Publish(j.file, id)
+		})
 	}
 }
 
