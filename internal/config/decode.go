@@ -48,8 +48,8 @@ func (l *List) UnmarshalYAML(node ast.Node) error {
 	return nil
 }
 
-// readText reads a file of settings, within the limits.
-func readText(r io.Reader) (string, error) {
+// ReadText reads a file of settings, within the limits.
+func ReadText(r io.Reader) (string, error) {
 	data, err := io.ReadAll(transform.NewReader(io.LimitReader(r, maxSize+1), unicode.BOMOverride(unicode.UTF8.NewDecoder())))
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n", ":\u00a0", ": ").Replace(string(data))
 	switch {
@@ -65,7 +65,7 @@ func readText(r io.Reader) (string, error) {
 
 // decode reads settings, and returns the keys at their top level.
 func decode(r io.Reader, s *Settings) (keys []string, err error) {
-	text, err := readText(r)
+	text, err := ReadText(r)
 	if err != nil {
 		return nil, err
 	}

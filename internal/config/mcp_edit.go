@@ -115,7 +115,7 @@ func editServers(file []byte, change func(Servers, []string, *ast.MappingValueNo
 	if _, err := decode(bytes.NewReader(file), &want); err != nil {
 		return nil, err
 	}
-	text, _ := readText(bytes.NewReader(file)) // decode has done both
+	text, _ := ReadText(bytes.NewReader(file)) // decode has done both
 	tree, _ := parser.ParseBytes([]byte(text), 0)
 	var section *ast.MappingValueNode
 	for _, doc := range tree.Docs {
@@ -178,7 +178,7 @@ func extent(lines []string, entry *ast.MappingValueNode) (first, end int) {
 
 // RemoveSharedServer is RemoveServer for a ServersFile.
 func RemoveSharedServer(file []byte, name string) ([]byte, error) {
-	text, err := readText(bytes.NewReader(file))
+	text, err := ReadText(bytes.NewReader(file))
 	entries, pointer, errParse := parseServers(text)
 	if _, ok := entries[name]; !ok {
 		return nil, cmp.Or(err, errParse, ErrNoServer)

@@ -23,7 +23,7 @@ func readServers(root *os.Root) (text string, servers Servers, found bool) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil, false
 	} else if err == nil {
-		text, err = readText(f)
+		text, err = ReadText(f)
 		err = errors.Join(err, f.Close())
 	}
 	var entries map[string]any

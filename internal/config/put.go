@@ -18,7 +18,7 @@ func Put(file []byte, value any, path ...string) ([]byte, error) {
 	if _, err := decode(bytes.NewReader(file), &Settings{}); err != nil {
 		return nil, err
 	}
-	text, _ := readText(bytes.NewReader(file)) // decode has done both
+	text, _ := ReadText(bytes.NewReader(file)) // decode has done both
 	tree, _ := parser.ParseBytes([]byte(text), 0)
 	if text != "" && !strings.HasSuffix(text, "\n") {
 		text += "\n"

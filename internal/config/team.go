@@ -83,7 +83,7 @@ func LoadTeam(h Home) (t Team, err error) {
 		return t, err
 	}
 	defer func() { _ = f.Close() }()
-	text, err := readText(f)
+	text, err := ReadText(f)
 	if err == nil {
 		if err = yaml.UnmarshalWithOptions([]byte(text), &t, yaml.DisallowUnknownField()); err != nil {
 			err = errors.New(yaml.FormatError(err, false, false))

@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"github.com/goccy/go-yaml"
+
+	"github.com/belay/belay/internal/config"
 )
 
 // access is where the API server is, and who Belay is to it.
@@ -81,12 +83,17 @@ type kubeconfig struct {
 }
 
 func readKubeconfig(name string) (access, error) {
-	text, err := os.ReadFile(name)
+	f, err := os.Open(name)
+	if err != nil {
+		return access{}, err
+	}
+	defer func() { _ = f.Close() }()
+	text, err := config.ReadText(f)
 	if err != nil {
 		return access{}, err
 	}
 	var file kubeconfig
-	if err := yaml.Unmarshal(text, &file); err != nil {
+	if err := yaml.Unmarshal([]byte(text), &file); err != nil {
 		return access{}, errors.New(yaml.FormatError(err, false, false)) // with no excerpt, which could hold a key
 	}
 	var cluster, user string

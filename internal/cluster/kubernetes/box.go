@@ -14,10 +14,11 @@ type box struct {
 	epoch   int64
 }
 
-// Stop is fenced by the epoch. One machine has none, so there it goes by who is connected.
+// Stop leaves a guest that it has lost to its lease: in a cluster, the next owner may be on
+// the way to it. One machine has no epochs, so there it goes by who is connected.
 func (b *box) Stop() error {
 	b.Release()
-	if sandbox.Deposed(b.Guest(), func() (*guest.Client, error) { return b.backend.dial(b.line.pod) }) {
+	if b.epoch != 0 && b.Guest().Closed() || sandbox.Deposed(b.Guest(), func() (*guest.Client, error) { return b.backend.dial(b.line.pod) }) {
 		return nil
 	}
 	b.Guest().Quit()

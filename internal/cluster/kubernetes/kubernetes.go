@@ -36,7 +36,7 @@ type Backend struct {
 
 	pool    atomic.Pointer[pool]
 	tending sync.Once
-	due     chan struct{}
+	taken   chan struct{}
 	chores  sync.WaitGroup
 	life    context.Context
 	end     func()
@@ -53,7 +53,7 @@ func Open(getenv func(string) string, data string, notice func(string)) (*Backen
 	if err != nil {
 		return nil, err
 	}
-	b := &Backend{settings: s, api: newAPI(a, s.namespace), home: sandbox.Digest(data), notice: notice, due: make(chan struct{}, 1)}
+	b := &Backend{settings: s, api: newAPI(a, s.namespace), home: sandbox.Digest(data), notice: notice, taken: make(chan struct{}, 1)}
 	b.volumeFolder = func(v sandbox.Volume) string { return v.Name + "-" + sandbox.Digest(v.Dir) }
 	b.life, b.end = context.WithCancel(context.Background())
 	return b, nil

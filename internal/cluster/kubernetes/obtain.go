@@ -67,7 +67,7 @@ func (b *Backend) obtain(ctx context.Context, spec sandbox.Spec) (name string, m
 				return name, true, err
 			} else if err == nil {
 				err = b.own(ctx, spec, p) // and find then has it, even if the answer was lost
-				b.sweepSoon()
+				b.refillSoon()
 			}
 		}
 		if err != nil && !outdated(err) {

@@ -22,64 +22,68 @@ func (b *Backend) Warm(spec sandbox.Spec, count int) {
 		b.pool.Store(&pool{b.shape(spec), count})
 	}
 	b.beginTending()
-	b.sweepSoon()
+	b.refillSoon()
+}
+
+func (b *Backend) pooled(ctx context.Context, s shape) ([]seen, error) {
+	pods, err := b.api.list(ctx, homeLabel+"="+b.home, shapeLabel+"="+s.name(), "!"+sandboxLabel)
+	return slices.DeleteFunc(pods, seen.over), err
 }
 
 // spare returns a pod of the pool, or errGone.
 func (b *Backend) spare(ctx context.Context, s shape) (seen, error) {
-	pods, err := b.api.list(ctx, homeLabel+"="+b.home, shapeLabel+"="+s.name(), "!"+sandboxLabel)
+	pods, err := b.pooled(ctx, s)
 	if i := slices.IndexFunc(pods, seen.running); i >= 0 {
 		return pods[i], nil
 	}
 	return seen{}, cmp.Or(err, errGone)
 }
 
-// beginTending has the pods swept now, and from then on until Close.
+// beginTending has the pods swept and the pool filled, now and from then on until Close. What fails is tried again the next time.
 func (b *Backend) beginTending() {
 	b.tending.Do(func() {
 		b.chores.Go(func() {
-			for b.life.Err() == nil {
-				b.sweep(b.life)
+			for sweep := time.NewTimer(0); ; b.refill(b.life) {
 				select {
 				case <-b.life.Done():
-				case <-b.due:
-				case <-time.After(min(b.keep, time.Minute) + rand.N(time.Second)):
+					return
+				case <-b.taken:
+				case <-sweep.C:
+					b.sweep(b.life)
+					sweep.Reset(min(b.keep, time.Minute) + rand.N(time.Second))
 				}
 			}
 		})
 	})
 }
 
-// sweepSoon brings the next sweep forward.
-func (b *Backend) sweepSoon() {
+func (b *Backend) refillSoon() {
 	select {
-	case b.due <- struct{}{}:
+	case b.taken <- struct{}{}:
 	default:
 	}
 }
 
-// sweep deletes the pods that have ended or will not start, and fills the pool. What fails is tried again by the next.
-// It need not know which are orphans: a pod that nobody uses ends by itself.
-func (b *Backend) sweep(ctx context.Context) {
-	pods, err := b.api.list(ctx, homeLabel+"="+b.home)
-	if err != nil {
+func (b *Backend) refill(ctx context.Context) {
+	wanted := b.pool.Load()
+	if wanted == nil {
 		return
 	}
-	wanted := cmp.Or(b.pool.Load(), &pool{})
-	missing, shape := wanted.size, wanted.shape.name()
+	pods, err := b.pooled(ctx, wanted.shape)
+	for n := len(pods); n < wanted.size && err == nil; n++ {
+		_, manifest := b.manifest(wanted.shape, nil)
+		err = b.api.create(ctx, manifest)
+	}
+}
+
+// sweep deletes the pods that have ended or will not start. It need not know which are orphans: a pod that nobody uses ends by itself.
+func (b *Backend) sweep(ctx context.Context) {
+	pods, _ := b.api.list(ctx, homeLabel+"="+b.home)
 	for _, p := range pods {
 		stuck := (p.Status.Phase == "Pending" || p.fault() != nil) && time.Since(p.Metadata.CreationTimestamp) > startPatience
-		switch labels := p.Metadata.Labels; {
-		case p.Metadata.DeletionTimestamp != nil:
-		case p.over() || stuck:
+		if p.Metadata.DeletionTimestamp == nil && (p.over() || stuck) {
 			_ = b.api.remove(ctx, p)
-		case labels[sandboxLabel] == "" && labels[shapeLabel] == shape:
-			missing--
 		}
-	}
-	for range missing {
-		_, manifest := b.manifest(wanted.shape, nil)
-		_ = b.api.create(ctx, manifest)
 	}
 }
 
