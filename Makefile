@@ -22,7 +22,7 @@ build: $(if $(filter linux,$(shell go env GOOS)),$(filter guests,$(TAGS)),guests
 
 .PHONY: build-cluster
 build-cluster: $(if $(NPM),workbench)
-	go build -o bin/ ./cmd/belay-cluster
+	go build -o bin/ ./cmd/belay-cluster ./cmd/belay-pod
 
 guests:
 	for arch in amd64 arm64; do \
