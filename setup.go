@@ -62,10 +62,7 @@ func (c *Local) Refresh(dir string) (int, error) {
 	if err != nil {
 		return 0, invalid(err)
 	}
-	if err := os.RemoveAll(c.engine.Dependencies()); err != nil {
-		return 0, err
-	}
-	return c.engine.Bases(root).Discard()
+	return c.engine.Refresh(context.Background(), root)
 }
 
 // Models lists the models that can be used now.

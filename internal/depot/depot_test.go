@@ -15,6 +15,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 	"pgregory.net/rapid"
@@ -140,5 +141,25 @@ func TestASealedPartIsSharedAlone(t *testing.T) {
 	check(t, errors.Join(db.QueryRow(`SELECT data FROM `+prefix+`_depot.files WHERE mode <> 0`).Scan(&stored), db.Close()))
 	if bytes.Contains(stored, []byte("canary")) {
 		t.Error("it is stored in the clear")
+	}
+}
+
+func TestAFollowerGetsChangesAndTheirSizesAreKnown(t *testing.T) {
+	a, b := join(t, "key"), join(t, "key")
+	defer b.Follow(b.folder("home/notes"))()
+	f := a.folder("home/notes")
+	check(t, a.Edit(t.Context(), f, func() error {
+		return errors.Join(os.MkdirAll(f.Dir, 0o700), os.WriteFile(filepath.Join(f.Dir, "large"), make([]byte, 1<<20), 0o600))
+	}))
+	for began := time.Now(); ; time.Sleep(10 * time.Millisecond) {
+		if _, err := os.Stat(filepath.Join(b.data, "home/notes/large")); err == nil {
+			break
+		} else if time.Since(began) > time.Minute {
+			t.Fatal(err)
+		}
+	}
+	list, err := b.Under(t.Context(), filepath.Join(b.data, "home"))
+	if len(list) != 1 || list[0].Size != 1<<20 || list[0].Dir != b.folder("home/notes").Dir {
+		t.Errorf("%+v, %v", list, err)
 	}
 }

@@ -44,7 +44,7 @@ func (s *Session) base(ctx context.Context) (base *workspace.Base, err error) {
 	if settings.Setup == "" {
 		return nil, nil
 	}
-	key, bases := s.ws.BaseKey(settings.SetupInputs, settings.Setup, s.State.Sandbox, s.State.Image), s.engine.Bases(s.ws.Path)
+	key, bases := s.ws.BaseKey(settings.SetupInputs, s.engine.withEdition(s.ws.Path, settings.Setup, s.State.Sandbox, s.State.Image)...), s.engine.Bases(s.ws.Path)
 	return s.once(ctx, bases, key, func() error {
 		s.engine.Notice("Running the set-up command, once: " + settings.Setup)
 		s.visits.newCommand()

@@ -24,7 +24,7 @@ func (e *Engine) Dependencies() string { return filepath.Join(e.Home.Data, "skil
 // dependencyKey names what a set-up would install. A skill that is not built in
 // has a key of its own for each version, as any of its files may have a say.
 func (s *Session) dependencyKey(k *skill.Skill, needs skill.Needs) (workspace.Bases, string) {
-	parts := []string{needs.Setup, string(k.Scope), s.State.Sandbox, s.State.Image}
+	parts := s.engine.withEdition(ofSkills, needs.Setup, string(k.Scope), s.State.Sandbox, s.State.Image)
 	files, _ := k.Files() // loading it has said so
 	for _, f := range files {
 		if k.Scope != skill.BuiltIn || workspace.IsInput(nil, f.Path) {

@@ -16,7 +16,7 @@ import (
 
 // HomeFolders are those that a request or a run may read at any time. Profiles are large, and are pulled when they are wanted.
 func (e *Engine) HomeFolders() []depot.Folder {
-	folders := append(spaceFolders(e.Home.Data), e.keysFolder(), e.secretsFolder(), e.loginsFolder())
+	folders := append(spaceFolders(e.Home.Data), e.keysFolder(), e.secretsFolder(), e.loginsFolder(), e.editionsFolder())
 	if settings, shared := e.SettingsFolder(); shared {
 		folders = append(folders, settings)
 	}

@@ -3,8 +3,10 @@
 package cluster_test
 
 import (
+	"context"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"os"
@@ -100,6 +102,13 @@ func TestAHomeIsTheSameOnEveryMachine(t *testing.T) {
 	dump := r.Sh(`pg_dump --data-only "${BELAY_DATABASE_URL%&schema=*}" --schema "${BELAY_DATABASE_URL#*&schema=}_depot"`)
 	rig.Contains(t, dump, fmt.Sprintf("%x", "Tuesdays"), fmt.Sprintf("%x", "authority.pem"))
 	rig.Lacks(t, dump, fmt.Sprintf("%x", "site.onion"), fmt.Sprintf("%x", "PRIVATE KEY"), fmt.Sprintf("%x", "max_cost"))
+
+	for _, name := range []string{"bank", "shop"} { // as if they had been kept before there was a cluster
+		r.Write("../disks/a/profiles/"+name+".tgz", "cookies")
+	}
+	owner.replicas[0].Call(204, "DELETE /profiles/bank", nil)
+	rig.Contains(t, owner.replicas[1].Call(200, "GET /profiles", nil), `"shop"`)
+	owner.replicas[1].Call(404, "DELETE /profiles/bank", nil)
 
 	// What the operator does in a room's home is the room's.
 	room := r.Machine("a")
@@ -309,4 +318,82 @@ func TestReplicasMakeUpOneTokenForTheOwner(t *testing.T) {
 		tokens = append(tokens, string(token))
 	}
 	rig.Equal(t, tokens[1], tokens[0])
+}
+
+func TestALeaderRunsTheSchedulesOfAUserItHasNeverServed(t *testing.T) {
+	t.Parallel()
+	r := fleet(t)
+	owner, _, _ := balanced(r)
+	r.Model.Always(say("done"))
+	for i := range owner.replicas {
+		user := owner.replicas[i].Invite("Only here")
+		user.Call(201, "POST /schedules", object{"name": "job", "cron": "0 0 29 feb *", "prompt": "go"})
+		user.Call(200, "POST /schedules/job/run", nil)
+		r.Until("it has run", func() bool {
+			return rig.JSON[belay.Scheduled](user, 200, "GET /schedules/job", nil).Last().State == belay.Done
+		})
+	}
+}
+
+func TestARefreshReachesOtherMachines(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t, nil)
+	r.Settings("setup: echo > ~/ready")
+	a, b := r.Machine("a"), r.Machine("b")
+	r.Model.Always(func(req modeltest.Request) modeltest.Answer {
+		if len(req.Messages) == 1 {
+			return bash("true")(req)
+		}
+		return modeltest.Answer{Text: "done"}
+	})
+	const setUp = "Running the set-up command"
+	rig.Contains(t, a.Belay(0, "run", "go").Stderr, setUp)
+	b.Belay(0, "refresh")
+	rig.Contains(t, a.Belay(0, "run", "go").Stderr, setUp)
+	rig.Lacks(t, a.Belay(0, "run", "go").Stderr, setUp)
+}
+
+func TestAReplicaIsReadyOnlyWithItsDatabase(t *testing.T) {
+	t.Parallel()
+	const socket = "/.s.PGSQL.5432"
+	r := rig.New(t, nil)
+	database, err := url.Parse(rig.Database)
+	r.Check(err)
+	far := database.Query().Get("host")
+	near, err := os.MkdirTemp("", "") // which is short enough for a socket
+	r.Check(err)
+	t.Cleanup(func() { _ = os.RemoveAll(near) })
+	relay := func() (cut func()) {
+		ctx, cancel := context.WithCancel(t.Context())
+		l, err := net.Listen("unix", near+socket)
+		r.Check(err)
+		go func() {
+			for in, err := l.Accept(); err == nil; in, err = l.Accept() {
+				if out, err := net.Dial("unix", far+socket); err == nil {
+					context.AfterFunc(ctx, func() { _, _ = in.Close(), out.Close() })
+					go func() { _, _ = io.Copy(in, out) }()
+					go func() { _, _ = io.Copy(out, in) }()
+				}
+			}
+		}()
+		return func() { _ = l.Close(); cancel() }
+	}
+	for i, entry := range r.Env {
+		r.Env[i] = strings.Replace(entry, far, near, 1)
+	}
+	cut := relay()
+	s := r.Serve()
+	s.Call(200, "GET /readyz", nil)
+	cut()
+	r.Until("it is not ready", func() bool {
+		resp := s.Request("GET /readyz", nil)
+		return resp.Body.Close() == nil && resp.StatusCode == http.StatusServiceUnavailable
+	})
+	s.Call(200, "GET /healthz", nil)
+	defer relay()()
+	r.Until("it is ready again", func() bool {
+		resp := s.Request("GET /readyz", nil)
+		return resp.Body.Close() == nil && resp.StatusCode == http.StatusOK
+	})
+	s.Stop()
 }

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 )
@@ -41,4 +42,12 @@ func (r *Rig) Dump(file string) string {
 		return r.Sh("cat ../belay/data/" + file + "*")
 	}
 	return r.Sh(fmt.Sprintf("pg_dump --schema %s '%s'", r.Schema(file), Database))
+}
+
+// SQL runs a statement in the schema that stands for a file of the data folder.
+func (r *Rig) SQL(file, statement string) {
+	r.T.Helper()
+	if out, err := exec.Command("psql", Database, "-c", "SET search_path = "+r.Schema(file)+"; "+statement).CombinedOutput(); err != nil {
+		r.T.Fatalf("%s: %v: %s", statement, err, out)
+	}
 }

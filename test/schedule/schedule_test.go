@@ -1,8 +1,8 @@
 package schedule
 
 import (
-	"database/sql"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/url"
 	"path/filepath"
@@ -26,22 +26,32 @@ const (
 	never = "0 0 29 feb *"
 )
 
-func database(r *rig.Rig, file string) *sql.DB {
+func alter(r *rig.Rig, file, statement string) {
+	r.T.Helper()
+	if rig.Database != "" {
+		r.SQL(file, statement)
+		return
+	}
 	db, err := store.Connect(filepath.Join(r.BelayHome, "data", file))
 	r.Check(err)
-	r.T.Cleanup(func() { _ = db.Close() })
-	return db
+	_, err = db.Exec(statement)
+	r.Check(errors.Join(err, db.Close()))
 }
 
-func alter(r *rig.Rig, file, statement string, args ...any) {
-	r.T.Helper()
-	_, err := database(r, file).Exec(statement, args...)
-	r.Check(err)
+// holdUp makes the writes to a table fail, where a condition holds.
+func holdUp(r *rig.Rig, file, writes, when string) (release func()) {
+	action, drop := "WHEN "+when+" BEGIN SELECT RAISE(ABORT, 'held up'); END", "DROP TRIGGER stop"
+	if rig.Database != "" {
+		alter(r, file, "CREATE FUNCTION stop() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE ''held up''; END'")
+		action, drop = "FOR EACH ROW WHEN ("+when+") EXECUTE FUNCTION stop()", "DROP FUNCTION stop CASCADE"
+	}
+	alter(r, file, "CREATE TRIGGER stop BEFORE "+writes+" "+action)
+	return func() { alter(r, file, drop) }
 }
 
 // miss makes a schedule one that came due twenty years ago, and several times since.
 func miss(r *rig.Rig, name string) {
-	alter(r, journal, `UPDATE schedules SET next = ? WHERE name = ? AND next IS NOT NULL`, time.Now().AddDate(-20, 0, 0).Unix(), name)
+	alter(r, journal, fmt.Sprintf(`UPDATE schedules SET next = %d WHERE name = '%s' AND next IS NOT NULL`, time.Now().AddDate(-20, 0, 0).Unix(), name))
 }
 
 func show(r *rig.Rig, name string) (s belay.Scheduled) {
@@ -143,12 +153,12 @@ func TestRunsDoNotOverlapAndAPauseIsNotMadeUpFor(t *testing.T) {
 // A trigger makes one write fail, and there the server is killed.
 func TestAKillAtEachBoundaryMakesOneTask(t *testing.T) {
 	t.Parallel()
-	for name, at := range map[string][2]string{
-		"run":     {journal, "UPDATE ON schedules"},
-		"input":   {ledger, "INSERT ON ledger"},
-		"record":  {journal, "UPDATE ON schedule_runs"},
-		"receipt": {ledger, "UPDATE ON ledger WHEN NEW.state = 'done'"},
-		"apply":   {journal, "INSERT ON events WHEN NEW.type IN ('applying', 'warned')"},
+	for name, at := range map[string][3]string{
+		"run":     {journal, "UPDATE ON schedules", fmt.Sprint("NEW.next > ", time.Now().Unix())},
+		"input":   {ledger, "INSERT ON ledger", "TRUE"},
+		"record":  {journal, "UPDATE ON schedule_runs", "TRUE"},
+		"receipt": {ledger, "UPDATE ON ledger", "NEW.state = 'done'"},
+		"apply":   {journal, "INSERT ON events", "NEW.type IN ('applying', 'warned')"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -156,10 +166,7 @@ func TestAKillAtEachBoundaryMakesOneTask(t *testing.T) {
 			r.Model.Add(rig.Tool("write", "path", "made", "content", "x"), modeltest.Say("Done."))
 			s := serve(r)
 			s.Call(201, "POST /schedules", rig.Object{"name": "job", "cron": never, "prompt": "go", "dir": r.Project, "apply": true})
-			if name == "run" {
-				at[1] += " WHEN NEW.next > unixepoch()"
-			}
-			alter(r, at[0], "CREATE TRIGGER stop BEFORE "+at[1]+" BEGIN SELECT RAISE(ABORT, 'held up'); END")
+			release := holdUp(r, at[0], at[1], at[2])
 			miss(r, "job")
 			r.Until("the server is there", func() bool { return strings.Contains(s.Output().Stderr, "held up") })
 			if name == "record" || name == "receipt" { // so that no reply of the model is lost
@@ -167,7 +174,7 @@ func TestAKillAtEachBoundaryMakesOneTask(t *testing.T) {
 			}
 			r.Check(s.Process.Process.Kill())
 			s.Wait(-1)
-			alter(r, at[0], "DROP TRIGGER stop")
+			release()
 
 			s = serve(r)
 			run := reached(r, s, "job", 1, belay.Done)

@@ -27,6 +27,9 @@ var migrations embed.FS
 
 // Chat is a server's bridge to the services that it has tokens for.
 type Chat struct {
+	// Replicated says that another process may be the one that listens.
+	Replicated bool
+
 	desk *desk.Desk
 	// homes is the folder that has a home for each shared room.
 	homes    string
@@ -90,12 +93,29 @@ func (s *service) kind(queue string) string { return s.name + "." + queue }
 func (s *service) named(id string) string { return s.name + ":" + id }
 
 // Connections lists the services that are switched on.
-func (c *Chat) Connections() []Connection {
+func (c *Chat) Connections(ctx context.Context) []Connection {
 	list := []Connection{}
 	for _, name := range slices.Sorted(maps.Keys(c.services)) {
-		list = append(list, *c.services[name].status.Load())
+		status := *c.services[name].status.Load()
+		if c.Replicated {
+			if shared, found, _ := first(ctx, c.desk.DB, encoded[Connection], `SELECT status FROM chat_connections WHERE service = $1`, name); found {
+				status = shared
+			}
+		}
+		list = append(list, status)
 	}
 	return list
+}
+
+// stand notes how the service stands, and returns how it stood. One that has lost the lead tells no other process.
+func (s *service) stand(ctx context.Context, now Connection) (was Connection) {
+	if now.Name = s.name; s.Replicated && ctx.Err() == nil {
+		status, _ := json.Marshal(now) // it is plain data
+		if _, err := s.desk.DB.ExecContext(ctx, `INSERT INTO chat_connections VALUES ($1, $2) ON CONFLICT (service) DO UPDATE SET status = $2`, s.name, string(status)); err != nil {
+			s.desk.Log.Warn("other replicas were not told how a service stands", "service", s.name, "error", err)
+		}
+	}
+	return *s.status.Swap(&now)
 }
 
 // step is a change to the tables and the ledger.

@@ -41,13 +41,13 @@ func (s *service) listen(ctx context.Context) error {
 	if err == nil { // which would end it for good
 		err = &channel.Error{Text: "the connection has ended"}
 	}
-	s.status.Store(&Connection{Name: s.name, Bot: s.status.Load().Bot, Problem: err.Error()})
+	s.stand(ctx, Connection{Bot: s.status.Load().Bot, Problem: err.Error()})
 	_, wait := channel.OutcomeOf(err)
 	return desk.RetryAfter(wait, err)
 }
 
 func (in *inbox) Connected(bot string) {
-	if was := in.status.Swap(&Connection{Name: in.name, Bot: bot, Connected: true}); !was.Connected {
+	if was := in.stand(context.Background(), Connection{Bot: bot, Connected: true}); !was.Connected {
 		in.desk.Log.Info("connected", "service", in.name, "bot", bot)
 	}
 }

@@ -9,7 +9,9 @@ import (
 )
 
 func (s *Server) openChat(ctx context.Context) (err error) {
-	s.chat, err = chat.Open(ctx, s.desk, filepath.Join(s.team.dir, "rooms"))
+	if s.chat, err = chat.Open(ctx, s.desk, filepath.Join(s.team.dir, "rooms")); err == nil {
+		s.chat.Replicated = s.clustered()
+	}
 	return err
 }
 
@@ -54,7 +56,7 @@ type ChatOverview struct {
 }
 
 func (s *Server) getChat(ctx context.Context, c *Caller, _ *none) (o ChatOverview, err error) {
-	o.Services = s.chat.Connections()
+	o.Services = s.chat.Connections(ctx)
 	if o.Accounts, err = s.chat.Pairings(ctx, c.User); err == nil {
 		o.Rooms, err = s.chat.Rooms(ctx, c.User, c.Can(ScopeAdmin))
 	}

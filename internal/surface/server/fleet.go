@@ -54,23 +54,12 @@ func (s *Server) schedule(user string, schedule belay.Schedule) belay.Schedule {
 	return schedule
 }
 
-func (s *Server) homesTopic() string { return filepath.Join(s.team.dir, "homes") }
-
-// announceHome tells the leader of a home that it may not have open.
-func (s *Server) announceHome() {
-	if bus := s.opts.Belay.Site.Bus(); bus != nil && !s.crew.leads.Load() {
-		bus.Publish(s.homesTopic(), "opened")
-	}
-}
-
 // lead takes the lead whenever it is free, until the context ends.
 func (s *Server) lead(ctx context.Context) {
 	site := s.opts.Belay.Site
 	if site.Bus() == nil {
 		return
 	}
-	opened := make(chan struct{}, 1)
-	defer site.Bus().Subscribe(s.homesTopic(), func(string) { ring(opened) })()
 	for ctx.Err() == nil {
 		lock, err := store.Await(ctx, site, filepath.Join(s.team.dir, "lead"), time.Second/2)
 		if err != nil {
@@ -82,7 +71,6 @@ func (s *Server) lead(ctx context.Context) {
 				s.log.Error("cannot list the users", "error", err)
 			}
 			select {
-			case <-opened:
 			case <-time.After(time.Minute):
 			case <-lock.Lost():
 				s.crew.leads.Store(false)

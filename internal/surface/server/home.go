@@ -45,7 +45,7 @@ func (s *Server) home(ctx context.Context, user string, opts belay.Options, limi
 		plans: parked[belay.SkillPlan]{server: s, name: "plans of " + user}, logins: parked[Stored]{server: s, name: "logins of " + user},
 		User: user, leave: s.desk.Attend(user, c), Scheduler: c.Schedule(s.schedule(user, belay.Schedule{Limit: limit, Observe: observe, Log: log})),
 	}
-	s.announceHome()
+	s.announceUser(user)
 	return s.homes[user], nil
 }
 

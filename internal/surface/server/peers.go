@@ -2,9 +2,7 @@ package server
 
 import (
 	"context"
-	"maps"
 	"path/filepath"
-	"slices"
 	"sync"
 )
 
@@ -13,14 +11,15 @@ func (s *Server) clustered() bool { return s.opts.Belay.Site.Bus() != nil }
 
 func (s *Server) usersTopic() string { return filepath.Join(s.team.dir, "users") }
 
-// announceUser tells the other processes that a user has lost a credential, or their welcome.
+// announceUser tells the other processes that a user has come, or has lost a credential or their welcome.
 func (s *Server) announceUser(user string) {
 	if s.clustered() {
 		s.opts.Belay.Site.Bus().Publish(s.usersTopic(), user)
 	}
 }
 
-// heed ends here what other processes have revoked, until the context ends.
+// heed ends here what other processes have revoked, and opens the homes that they have: whichever
+// leads has to start every user's tasks and schedules. It returns when the context ends.
 func (s *Server) heed(ctx context.Context) {
 	if !s.clustered() {
 		return
@@ -28,25 +27,22 @@ func (s *Server) heed(ctx context.Context) {
 	var named sync.Map
 	heard := make(chan struct{}, 1)
 	defer s.opts.Belay.Site.Bus().Subscribe(s.usersTopic(), func(user string) { named.Store(user, true); ring(heard) })()
-	for {
-		select {
-		case <-heard:
-		case <-ctx.Done():
-			return
-		}
+	for named.Store("", true); ctx.Err() == nil; {
 		for key := range named.Range {
 			named.Delete(key)
 			users := []string{key.(string)}
 			if key == "" { // some news may have been missed
-				s.mu.Lock()
-				users = slices.Collect(maps.Keys(s.homes))
-				s.mu.Unlock()
+				users = s.everybody(ctx)
 			}
 			for _, user := range users {
 				if err := s.review(ctx, user); err != nil && ctx.Err() == nil {
-					s.log.Error("cannot tell whether a user is still welcome", "user", user, "error", err)
+					s.log.Error("cannot catch up on a user", "user", user, "error", err)
 				}
 			}
+		}
+		select {
+		case <-heard:
+		case <-ctx.Done():
 		}
 	}
 }
@@ -56,10 +52,25 @@ func (s *Server) review(ctx context.Context, user string) error {
 	if err == nil {
 		err = s.endLeases(ctx, user)
 	}
-	if err != nil || m.welcome {
+	if err != nil {
 		return err
+	} else if !m.welcome {
+		return s.closeHome(user)
 	}
-	return s.closeHome(user)
+	_, err = s.homeOf(ctx, m.User)
+	return err
+}
+
+func (s *Server) everybody(ctx context.Context) []string {
+	users, err := s.team.Users(ctx)
+	if err != nil && ctx.Err() == nil { // the end of an outage is heard, and brings this back
+		s.log.Error("cannot list the users", "error", err)
+	}
+	ids := []string{Owner}
+	for _, u := range users {
+		ids = append(ids, u.ID)
+	}
+	return ids
 }
 
 func ring(bell chan<- struct{}) {

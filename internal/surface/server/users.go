@@ -121,6 +121,7 @@ func (s *Server) changeUser(ctx context.Context, c *Caller, in *struct {
 	} else if _, err := (actor{s: s, user: in.ID}).admit(ctx, ScopeRead); err != nil && !errors.Is(err, errUnwelcome) { // that opens their home, where their schedules run
 		return User{}, err
 	}
+	s.announceUser(in.ID)
 	u, err := s.team.User(ctx, in.ID)
 	if err != nil {
 		return User{}, err
