@@ -123,7 +123,7 @@ func TestReports(t *testing.T) {
 		exec(`INSERT INTO chat_members VALUES ('ada', $1)`, s.named(slacktest.Group)))))
 	group := s.named(slacktest.Group)
 	for to, want := range map[string]string{"slack": "", "\tSlack:DADA\n": "", group: s.spaceOf(group), "slack:DBOB": "refused", "slack:C9": "refused", "telegram": "refused", "": "refused"} {
-		space, err := s.Space(ctx, "ada", to)
+		space, _, err := s.Space(ctx, "ada", to)
 		if desk.IsRefusal(err) && errors.Is(err, belay.ErrInvalid) {
 			space = "refused"
 		}
