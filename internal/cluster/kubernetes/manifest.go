@@ -38,7 +38,7 @@ func (b *Backend) shape(spec sandbox.Spec) shape {
 		return object{"name": volume, "subPath": folder, "mountPath": target, "readOnly": readOnly}
 	}
 	mounts := []object{
-		at("program", "", contained.Private, true), at("door", "", pod.Door, true), at("calls", "", path.Dir(sandbox.Socket), false), at("shm", "", "/dev/shm", false),
+		at("program", "", contained.Private, true), at("calls", "", path.Dir(sandbox.Socket), false), at("shm", "", "/dev/shm", false),
 		at("store", "shown", contained.Shown, true), at("store", "shown/"+contained.SkillsName, sandbox.Skills, true),
 	}
 	for _, target := range slices.Sorted(maps.Keys(pod.Folders())) {
@@ -48,7 +48,7 @@ func (b *Backend) shape(spec sandbox.Spec) shape {
 		return object{"name": name, "emptyDir": object{"medium": medium, "sizeLimit": fmt.Sprint(size)}}
 	}
 	volumes := []object{
-		scratch("program", "", 64<<20), scratch("door", "Memory", 64<<10), scratch("calls", "Memory", 64<<10), scratch("shm", "Memory", limits.ShmCap()),
+		scratch("program", "", 64<<20), scratch("calls", "Memory", 64<<10), scratch("shm", "Memory", limits.ShmCap()),
 		scratch("store", "", 2*limits.Disk+10<<30), // past this the pod is evicted; the project's own files count too
 	}
 	for i, v := range b.shared(spec) {
@@ -60,7 +60,7 @@ func (b *Backend) shape(spec sandbox.Spec) shape {
 	const helperMemory = 128 << 20
 	store, rest := at("store", "", pod.Store, false), b.keep.String()
 	install := container("install", b.image, []string{pod.Source, pod.Install}, 1, helperMemory, store, at("program", "", contained.Private, false))
-	keeper := container(keeperContainer, b.image, []string{pod.Source, pod.Keep}, 1, helperMemory, store, at("door", "", pod.Door, false))
+	keeper := container(keeperContainer, b.image, []string{pod.Source, pod.Keep}, 1, helperMemory, store)
 	commands := container(guestContainer, spec.Image, []string{pod.Program, pod.Serve, rest, string(b.network)}, limits.CPUs, limits.MemoryCap(), mounts...)
 	commands["terminationMessagePath"] = pod.Will
 

@@ -79,7 +79,7 @@ func TestCommandsHaveNoNetworkAndNoToken(t *testing.T) {
 	f.Prints("curl --silent --insecure --connect-timeout 2 https://"+apiServer+"; echo $?", "28")
 	f.Prints("{ : >/dev/udp/127.0.0.1/9; } 2>&1 | grep -c 'socket: Protocol not supported'", "1")
 	f.Prints("id -u; ls /run; ls /var; env | grep -c ^KUBERNETES_; grep -E '^(CapEff|NoNewPrivs)' /proc/self/status",
-		"1000\nbelay\nbelay-keeper\ntmp\n0\nCapEff:\t0000000000000000\nNoNewPrivs:\t1")
+		"1000\nbelay\ntmp\n0\nCapEff:\t0000000000000000\nNoNewPrivs:\t1")
 	f.Fails("echo >>" + pod.Will)
 	f.Stop()
 

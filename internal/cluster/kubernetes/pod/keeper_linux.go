@@ -18,7 +18,8 @@ import (
 const (
 	// bridges connect to hostSocket, which no mount of the guest's shows.
 	hostSocket = Store + "/socket"
-	doorSocket = Door + "/socket"
+	// doorSocket is where the guest finds the keeper. It is abstract, as not every runtime lets a volume carry a socket.
+	doorSocket = "@belay-keeper"
 )
 
 // Main is the program.
@@ -62,15 +63,11 @@ func install() error {
 		os.WriteFile(Program, program, 0o555), os.Mkdir(locked, 0o700), os.WriteFile(Will, nil, 0), os.Chmod(locked, 0))
 }
 
-func listen(name string) (*net.UnixListener, error) {
-	_ = os.Remove(name) // that of the container before
-	return net.ListenUnix("unix", &net.UnixAddr{Name: name})
-}
-
 // keep serves one guest at a time. Each stays connected for as long as any of its commands lives, so none of those is ever served.
 func keep() error {
-	hosts, errHosts := listen(hostSocket)
-	door, errDoor := listen(doorSocket)
+	_ = os.Remove(hostSocket) // that of the container before
+	hosts, errHosts := net.ListenUnix("unix", &net.UnixAddr{Name: hostSocket})
+	door, errDoor := net.ListenUnix("unix", &net.UnixAddr{Name: doorSocket})
 	store, err := unix.Open(Store, unix.O_DIRECTORY, 0)
 	if err := errors.Join(errHosts, errDoor, err); err != nil {
 		return err

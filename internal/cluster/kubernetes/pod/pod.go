@@ -22,9 +22,8 @@ const (
 	Program = contained.Private + "/belay-pod"
 	// Will is where the kubelet's termination log goes, which anybody could fill. Nobody can enter its folder.
 	Will = contained.Private + "/locked/will"
-	// Store is the keeper's way to all of the sandbox's files, and Door the folder in which the guest finds the keeper.
+	// Store is the keeper's way to all of the sandbox's files.
 	Store = "/store"
-	Door  = "/run/belay-keeper"
 )
 
 // Folders maps places of the guest's to the folders of the store that commands can write to there.
