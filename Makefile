@@ -189,7 +189,7 @@ test-cluster:
 # One after the other, since the second restarts Kubernetes' API server.
 on-kubernetes:
 	go test -count=1 -vet=off -timeout 1h -tags cluster ./test/cluster -tasks $(TASKS)
-	go test -count=1 -vet=off -tags cluster ./internal/cluster/kubernetes
+	go test -count=1 -vet=off -parallel 4 -tags cluster ./internal/cluster/kubernetes/...
 
 bench-cluster:
 	test/cluster/install langgraph
