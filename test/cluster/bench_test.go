@@ -49,7 +49,7 @@ func (c *counter) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	done := bytes.Count(body, []byte(`"tool_call_id"`))
 	message, ending := rig.Object{"role": "assistant", "content": "done"}, "stop"
 	if done < steps {
-		command := fmt.Sprintf(`{"command":"echo %d > count; seq %d %d"}`, done, 1000+done*100, 1099+done*100)
+		command := fmt.Sprintf(`{"command":"echo %d > count; printf '%%s\\n' {%d..%d}"}`, done, 1000+done*100, 1099+done*100)
 		message["content"], ending = "", "tool_calls"
 		message["tool_calls"] = []rig.Object{{"index": 0, "id": "call_" + rand.Text(), "type": "function", "function": rig.Object{"name": "bash", "arguments": command}}}
 	} else if steps > 0 && !bytes.Contains(body, fmt.Append(nil, `\n`, 999+steps*100)) {
