@@ -178,7 +178,7 @@ func TestFaults(t *testing.T) {
 		runs = rig.JSON[belay.Scheduled](f.api(), 200, "GET /schedules/once", nil).Runs
 		return len(runs) > 0 && runs[0].Verified
 	})
-	rig.Equal(t, fmt.Sprint(len(runs), w.deeds("scheduled"), len(f.tasks())), fmt.Sprint(1, []string{"scheduled0.00.000"}, len(f.ids)+1))
+	rig.Equal(t, fmt.Sprint(len(runs), w.deeds("scheduled"), len(f.tasks())), fmt.Sprint(1, []string{"scheduled.0000"}, len(f.ids)+1))
 }
 
 // judge compares what the site has counted of a task with its files, its outputs and its journal.
@@ -191,7 +191,7 @@ func (f *trial) judge(r role, id string) {
 	if logged := strings.Fields(output("log")); !end.Verified || !slices.Equal(logged, deeds) || len(slices.Compact(logged)) != len(deeds) {
 		t.Errorf("task %d (verified: %t) has logged %v, and the site has counted %v", r.number, end.Verified, logged, deeds)
 	}
-	rig.Equal(t, len(end.Changes), f.round) // a file for each round
+	rig.Equal(t, len(end.Changes), f.round*max(1, len(r.children))) // a file for each agent and round
 	for round := 0; r.large && round < f.round; round++ {
 		its := f.deeds(fmt.Sprintf("task%d.%02d.", r.number, round))
 		lines := strings.Fields(output(fmt.Sprint("round", round)))
@@ -200,7 +200,7 @@ func (f *trial) judge(r role, id string) {
 
 	count := f.audit(id)
 	rig.Equal(t, count["said"], f.round)
-	rig.Equal(t, len(end.Children), map[bool]int{true: f.round}[r.delegates])
+	rig.Equal(t, len(end.Children), f.round*len(r.children))
 	for _, child := range end.Children {
 		rig.Equal(t, child.Status, belay.Done)
 		f.audit(child.ID)

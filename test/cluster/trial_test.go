@@ -9,6 +9,7 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -52,6 +53,10 @@ func (f *trial) retire(name string) *rig.Server {
 
 func (f *trial) kill(name string) {
 	s := f.retire(name)
+	for _, pid := range family(s.Process.Process.Pid)[1:] { // its sandboxes would outlast the test
+		guest, _ := os.FindProcess(pid) // which stands for that process, whoever gets its number later
+		f.T.Cleanup(func() { _ = guest.Kill() })
+	}
 	f.Check(s.Process.Process.Kill())
 	s.Wait(-1)
 }

@@ -26,7 +26,7 @@ type world struct {
 	// gate holds some commands until it is closed, and held has the machine of each such agent.
 	gate chan struct{}
 	held map[string]string
-	// done counts the deeds, which are named AGENT.ROUND.NUMBER.
+	// done counts the deeds, which are named TASK.ROUND.AGENT.NUMBER.
 	done map[string]int
 	// interrupted has the calls that the model was told were cut off.
 	interrupted map[string]bool
@@ -35,8 +35,10 @@ type world struct {
 // role says how a task works. All mixes of these occur.
 type role struct {
 	number int
-	// delegates has a subagent do each round's deeds, and asksLeave does them at a host that needs approval.
-	delegates, asksLeave bool
+	// children do its deeds in each round, if it has any. A second one may be lent to another worker.
+	children []string
+	// asksLeave does them at a host that needs approval.
+	asksLeave bool
 	// large writes an output that goes to the object store.
 	large bool
 	inPod bool
@@ -45,7 +47,7 @@ type role struct {
 }
 
 func roleOf(n int) role {
-	return role{n, n%4 == 1, n%4 == 2 || n%8 == 5, n%4 == 3, *pods && slices.Contains([]int{3, 4, 6}, n), []string{"before", "after", "never"}[n%3]}
+	return role{n, map[int][]string{1: {"child", "twin"}, 5: {"child"}}[n%8], n%4 == 2 || n%8 == 5, n%4 == 3, *pods && slices.Contains([]int{3, 4, 6}, n), []string{"before", "after", "never"}[n%3]}
 }
 
 func (w *world) locked(do func()) {
@@ -138,8 +140,12 @@ func (w *world) reply(req modeltest.Request) modeltest.Answer {
 		return bash("cat log/* | sort > " + outputs + "log && echo " + succeeded)(req)
 	case finished:
 		return say("done")(req)
-	case agent == "task" && r.delegates && !delegated:
-		return rig.Tool("delegate", "task", fmt.Sprint("child ", number, " ", round))(req)
+	case agent == "task" && r.children != nil && !delegated:
+		var calls []modeltest.Step
+		for _, child := range r.children {
+			calls = append(calls, rig.Tool("delegate", "task", fmt.Sprint(child, " ", number, " ", round)))
+		}
+		return modeltest.Calls(calls...)(req)
 	case !delegated && (failed || made == 0 || !over):
 		if made > 0 {
 			time.Sleep(300 * time.Millisecond) // it thinks, and leaves the processors to the others
@@ -153,7 +159,11 @@ func (w *world) reply(req modeltest.Request) modeltest.Answer {
 
 // command does a deed. After a failure it looks at how far the last try got, as Belay advises.
 func (r role) command(agent string, round, made int, again bool) string {
-	deed, host := fmt.Sprintf("%s%d.%02d.%03d", strings.Replace(agent, "child", "task", 1), r.number, round, made), "site.onion"
+	file := fmt.Sprintf("task%d.%02d.%s", r.number, round, agent)
+	if agent == "scheduled" {
+		file = agent
+	}
+	deed, host := fmt.Sprintf("%s.%04d", file, made), "site.onion"
 	if r.asksLeave {
 		host = fmt.Sprintf("round%d.site.onion", round)
 	}
@@ -162,7 +172,7 @@ func (r role) command(agent string, round, made int, again bool) string {
 		query := map[bool]string{true: "?at=" + machine}[r.waits == moment && agent != "scheduled"]
 		return fmt.Sprintf(`curl -fsS -d '' "https://%s/%s/%s%s"`, host, verb, deed, query)
 	}
-	do, write := curl("do", "after"), "echo "+deed+" >> log/"+deed[:strings.LastIndex(deed, ".")]
+	do, write := curl("do", "after"), "echo "+deed+" >> log/"+file
 	if again {
 		do = fmt.Sprintf(`n=$(%s) && { [ "$n" != 0 ] || %s; }`, curl("done", ""), do)
 		write = fmt.Sprintf("{ grep -qsx %s log/* || %s; }", deed, write)
