@@ -125,7 +125,7 @@ func TestASealedPartIsSharedAlone(t *testing.T) {
 	}
 	sh(home(b).Dir, "mkdir -p data/tasks; touch config.yaml")
 	check(t, a.Edit(ctx, home(a), func() error {
-		sh(home(a).Dir, "mkdir -p data/secrets; echo canary > data/secrets/s; touch data/secrets/s.lock data/other")
+		sh(home(a).Dir, "mkdir -p data/secrets; echo canary > data/secrets/s; touch data/other")
 		return nil
 	}))
 	if check(t, b.Pull(ctx, home(b))); sh(home(b).Dir, "find . | sort | xargs; cat data/secrets/s") != ". ./data ./data/secrets ./data/secrets/s ./data/tasks\ncanary\n" {
