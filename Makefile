@@ -183,7 +183,7 @@ ENGINES = PATH=$$PATH:/opt/belay-cluster/bin:/opt/belay-kube/bin
 ON_POSTGRES = $(sort $(dir $(shell grep -rl --include='*_test.go' store/storetest ./internal)))
 test-cluster:
 	test/cluster/install
-	$(ENGINES) go run -tags cluster ./test/cluster/with-engines postgres,s3 go test -count=1 -vet=off -p 2 -tags cluster $(ON_POSTGRES) ./test/server ./test/accounts
+	$(ENGINES) go run -tags cluster ./test/cluster/with-engines postgres,s3 go test -count=1 -vet=off -p 2 -tags cluster $(ON_POSTGRES) ./test/server ./test/accounts ./test/schedule
 	$(ENGINES) test/cluster/with-kubernetes $(MAKE) on-kubernetes
 
 # One after the other, since the second restarts Kubernetes' API server.

@@ -70,7 +70,13 @@ func TestAFullDiskStopsAUserUntilTheyMakeRoom(t *testing.T) {
 	m := newTeam(rig.New(t, nil), "")
 	m.groups(object{"name": "*", "role": "member", "quota": object{"disk": 16 << 20}})
 	ada := m.invite("Ada")
-	m.Model.Add(rig.Bash("head -c 17000000 /dev/urandom > /mnt/user-data/outputs/large"), modeltest.Say("Small."))
+	m.Model.Add(rig.Bash("head -c 17000000 /dev/urandom > /mnt/user-data/outputs/large"))
+	m.Model.Always(func(req modeltest.Request) modeltest.Answer {
+		if req.Messages[0].Text == "fill" { // a cluster does not measure at every step
+			return rig.Bash(fmt.Sprint("sleep 0.2; echo ", len(req.Messages)))(req)
+		}
+		return modeltest.Answer{Text: "Small."}
+	})
 	rig.Contains(t, run(ada.Server, belay.BudgetExhausted, object{"prompt": "fill"}).Reason, "16 MiB of disk")
 	rig.Contains(t, ada.Call(403, "POST /tasks", object{"prompt": "more"}), `"code":"quota"`)
 	ada.Call(403, "PUT /uploads/a?name=a", "a")

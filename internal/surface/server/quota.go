@@ -83,7 +83,7 @@ func (s *Server) diskUsed(ctx context.Context, m member) int64 {
 	g.Lock()
 	defer g.Unlock()
 	began := time.Now()
-	if began.Before(g.due) {
+	if began.Before(g.due) && (m.Quota.Disk == 0 || g.size < m.Quota.Disk) { // one who has made room must not be refused
 		return g.size
 	}
 	size, err := s.storedElsewhere(ctx, m)
