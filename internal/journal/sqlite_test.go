@@ -14,8 +14,6 @@ import (
 func TestDeleteLeavesNoTrace(t *testing.T) {
 	dir, ctx := t.TempDir(), t.Context()
 	j := open(t, dir)
-	o := create(t, j, "canary")
-	must(j.Blobs(o.ID).Put(ctx, strings.NewReader(strings.Repeat("canary", 30_000))))
 	traces := func() (n, size int) {
 		names := must(filepath.Glob(filepath.Join(dir, "journal.db*")))
 		for _, name := range names {
@@ -24,12 +22,16 @@ func TestDeleteLeavesNoTrace(t *testing.T) {
 		}
 		return n, size
 	}
+	check(t, j.dialect.shrink(ctx))
+	_, empty := traces()
+	o := create(t, j, "canary")
+	must(j.Blobs(o.ID).Put(ctx, strings.NewReader(strings.Repeat("canary", 30_000))))
 	if n, _ := traces(); n == 0 || !errors.Is(j.Delete(ctx, o.ID, func() error { return nil }), ErrOwned) {
 		t.Fatal("an owned task was deleted, or never stored")
 	}
 	o.Release()
 	check(t, j.Delete(ctx, o.ID, func() error { return nil }))
-	if n, size := traces(); n > 0 || size > 120_000 || len(must(os.ReadDir(filepath.Join(dir, "tasks")))) > 0 {
+	if n, size := traces(); n > 0 || size > empty+8192 || len(must(os.ReadDir(filepath.Join(dir, "tasks")))) > 0 {
 		t.Errorf("%d traces are left, in %d bytes", n, size)
 	}
 }
