@@ -106,11 +106,12 @@ func (e *Engine) Reachable(ctx context.Context, id string, errands ...journal.Er
 		return nil
 	}
 	t, err := j.Summary(ctx, id)
-	if err != nil || sandbox.Roams(e.Backends[t.Sandbox]) {
+	switch {
+	case err != nil || sandbox.Roams(e.Backends[t.Sandbox]):
 		return err
-	} else if t.State == task.Running && j.Owned(id) {
+	case t.State == task.Running && j.Owned(id):
 		return fmt.Errorf("%w; try again when the task has stopped, or use the kubernetes sandbox, which every machine reaches", ErrElsewhere)
-	} else if slices.ContainsFunc(errands, func(errand journal.Errand) bool { return j.Lingering(id, errand) }) {
+	case slices.ContainsFunc(errands, func(errand journal.Errand) bool { return j.Lingering(id, errand) }):
 		return fmt.Errorf("%w, where a terminal or a preview has woken it; close that, or have the load balancer keep each user on one replica", ErrElsewhere)
 	}
 	return nil

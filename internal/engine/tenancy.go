@@ -142,7 +142,7 @@ func (s *Session) overQuota(ctx context.Context) (stop task.Stopped, over bool, 
 		if err := t.Afford(context.WithoutCancel(ctx), true); Passing(err) {
 			return stop, false, err
 		} else if err != nil {
-			return task.Stopped{Status: task.BudgetExhausted, Limit: "quota", Reason: err.Error()}, true, nil
+			return task.Stopped{Status: task.BudgetExhausted, Limit: "quota", Reason: err.Error()}, true, nil //nolint:nilerr // the stop says it
 		}
 	}
 	return stop, false, nil

@@ -37,7 +37,7 @@ type Scheduler struct {
 
 	leading bool
 	// due is when the next survey is, if one is: soon after a read has failed, and now and then in case news was lost.
-	due time.Time
+	due     time.Time
 	away    map[string]bool // run by other processes
 	running map[string]bool
 	queue   []waiter // the longest waiting first

@@ -27,7 +27,7 @@ var grammar = sync.OnceValue(func() parser.Parser {
 		parser.WithInlineParsers(
 			util.Prioritized(parser.NewCodeSpanParser(), 100), util.Prioritized(parser.NewLinkParser(), 200),
 			util.Prioritized(parser.NewAutoLinkParser(), 300), util.Prioritized(parser.NewEmphasisParser(), 500)),
-		parser.WithExtensions(extension.NewTableParser(), extension.StrikethroughParser))
+		parser.WithExtensions(extension.NewTableParser(), extension.NewStrikethroughParser()))
 })
 
 // source is a text that is being rendered.

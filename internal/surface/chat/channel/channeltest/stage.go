@@ -71,8 +71,9 @@ const (
 	Unanswered
 	// Dropped is not posted, and the connection breaks.
 	Dropped
-	// HeldAfter is posted, and HeldBefore is not. Then nothing happens until the client has gone.
+	// HeldAfter is posted. Then nothing happens until the client has gone.
 	HeldAfter
+	// HeldBefore is the same, but is not posted.
 	HeldBefore
 )
 
