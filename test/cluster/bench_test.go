@@ -209,6 +209,7 @@ func BenchmarkTakeover(b *testing.B) {
 			id := start(api, "go")
 			<-asked
 			r.Machine("new").Worker()
+			endSandboxesLater(b, old)
 			began := time.Now()
 			r.Check(old.Process.Process.Signal(c.signal))
 			if c.signal == syscall.SIGTERM {

@@ -53,12 +53,17 @@ func (f *trial) retire(name string) *rig.Server {
 
 func (f *trial) kill(name string) {
 	s := f.retire(name)
-	for _, pid := range family(s.Process.Process.Pid)[1:] { // its sandboxes would outlast the test
-		guest, _ := os.FindProcess(pid) // which stands for that process, whoever gets its number later
-		f.T.Cleanup(func() { _ = guest.Kill() })
-	}
+	endSandboxesLater(f.T, s)
 	f.Check(s.Process.Process.Kill())
 	s.Wait(-1)
+}
+
+// endSandboxesLater is for a process that is about to be killed, whose sandboxes would outlast the test.
+func endSandboxesLater(t testing.TB, s *rig.Server) {
+	for _, pid := range family(s.Process.Process.Pid)[1:] {
+		guest, _ := os.FindProcess(pid) // which stands for that process, whoever gets its number later
+		t.Cleanup(func() { _ = guest.Kill() })
+	}
 }
 
 func (f *trial) named(kind string) []string {
