@@ -207,7 +207,11 @@ func TestTheServerTakesOverFromTerminals(t *testing.T) {
 	r.Belay(0, "send", "last", "this one")
 	inbox.Until(`"answer":"Done."`)
 	r.Belay(0, "rm", "last")
-	inbox.Until(`"tasks":[]`)
+	if rig.Database == "" { // SQLite tells only that some task has gone
+		inbox.Until(`"tasks":[]`)
+	} else {
+		inbox.Until("removed")
+	}
 }
 
 func TestATaskWhoseProjectIsGoneIsBlocked(t *testing.T) {
