@@ -2,6 +2,7 @@ export CGO_ENABLED = 0
 # So that all targets, and all clones, share one build cache.
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 KILLS ?= 1000
+PACKAGES ?= ./...
 SYSTEMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 ON_ENGINE = Setup|Anew|Volume|Rewind|Fork|Waiting|Host|Forward|Limits
 REMOTE_FILES = UsersWork|ConflictChanges|Commit|Branch|GoOn|VerifiesAgain|EveryKind|Subfolder|Worktree|WithoutGit|HostRuns|NoSymlink|NeedAYes|OwnEnv|UntrackedEnv|KilledApply|ShellChanges
@@ -51,7 +52,7 @@ bench-workbench: build
 
 # The linter runs vet. A cluster's packages take minutes to compile, and have only tests that need its engines.
 test:
-	go test -vet=off $(call but-cluster,./...)
+	go test -vet=off $(call but-cluster,$(PACKAGES))
 
 # Needs root. It starts Docker and then Podman for itself, and installs them from Debian if need be.
 test-docker: guests

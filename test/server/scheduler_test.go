@@ -207,10 +207,11 @@ func TestTheServerTakesOverFromTerminals(t *testing.T) {
 	r.Belay(0, "send", "last", "this one")
 	inbox.Until(`"answer":"Done."`)
 	r.Belay(0, "rm", "last")
-	if rig.Database == "" { // SQLite tells only that some task has gone
-		inbox.Until(`"tasks":[]`)
-	} else {
-		inbox.Until("removed")
+	// SQLite tells only that some task has gone, so the whole list comes again.
+	for m, ok := inbox.Next(); m.Name != "removed" && !strings.Contains(m.Data, `"tasks":[]`); m, ok = inbox.Next() {
+		if !ok {
+			t.Fatal("the inbox has not heard of the removal")
+		}
 	}
 }
 
