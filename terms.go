@@ -133,6 +133,12 @@ func (t Terms) over(base task.Terms, project, dir task.Path) (task.Terms, error)
 	return base, cmp.Or(checkManner(manner), checkGoal(*goal))
 }
 
+// Check finds what is wrong with the terms' goal, whatever the project and the settings.
+func (t Terms) Check() error {
+	_, err := t.over(task.Terms{}, "", ".")
+	return invalid(err)
+}
+
 var errNegative = errors.New("a limit has to be a number above zero")
 
 func union[T comparable](list, more []T) []T {

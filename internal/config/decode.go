@@ -65,13 +65,22 @@ func ReadText(r io.Reader) (string, error) {
 
 // decode reads settings, and returns the keys at their top level.
 func decode(r io.Reader, s *Settings) (keys []string, err error) {
+	if keys, err = Decode(r, s); err != nil {
+		return nil, err
+	}
+	return keys, s.check()
+}
+
+// Decode reads any file of settings into a struct, and returns the keys at its top level.
+func Decode(r io.Reader, into any) (keys []string, err error) {
+	known := keysOf(reflect.TypeOf(into))
 	text, err := ReadText(r)
 	if err != nil {
 		return nil, err
 	}
 	file, err := parser.ParseBytes([]byte(text), 0)
 	if err != nil {
-		return nil, explain(err)
+		return nil, explain(err, known)
 	}
 	for _, doc := range file.Docs {
 		if doc.Body == nil || doc.Body.Type() == ast.NullType || doc.Body.Type() == ast.CommentType {
@@ -81,11 +90,11 @@ func decode(r io.Reader, s *Settings) (keys []string, err error) {
 		if aliases := ast.Filter(ast.AliasType, doc.Body); len(aliases) > 0 {
 			return nil, fmt.Errorf(`line %d: put a value that begins with * in quotes, as in "*_test.go"`, aliases[0].GetToken().Position.Line)
 		}
-		if err := checkUnits(doc.Body); err != nil {
+		if err := checkUnits(doc.Body, known); err != nil {
 			return nil, err
 		}
-		if err := yaml.NodeToValue(doc.Body, s, yaml.DisallowUnknownField()); err != nil {
-			return nil, explain(err)
+		if err := yaml.NodeToValue(doc.Body, into, yaml.DisallowUnknownField()); err != nil {
+			return nil, explain(err, known)
 		}
 		if mapping, ok := doc.Body.(*ast.MappingNode); ok {
 			for _, entry := range mapping.Values {
@@ -93,12 +102,11 @@ func decode(r io.Reader, s *Settings) (keys []string, err error) {
 			}
 		}
 	}
-	return keys, s.check()
+	return keys, nil
 }
 
 // checkUnits comes first, since the decoder rounds some wrong values and explains none.
-func checkUnits(body ast.Node) error {
-	known := keysOf(reflect.TypeFor[Settings]())
+func checkUnits(body ast.Node, known map[string]reflect.Type) error {
 	var entries ownEntries
 	ast.Walk(&entries, body)
 	for _, entry := range entries {
@@ -153,7 +161,7 @@ func nesting(text string) (deepest int) {
 }
 
 // explain gives an error the line that it is about, and an unknown key the nearest known one.
-func explain(err error) error {
+func explain(err error, known map[string]reflect.Type) error {
 	e, ok := errors.AsType[yaml.Error](err)
 	if !ok || e.GetToken() == nil {
 		return err
@@ -161,7 +169,7 @@ func explain(err error) error {
 	message := e.GetMessage()
 	if _, unknown := errors.AsType[*yaml.UnknownFieldError](err); unknown {
 		key := e.GetToken().Value
-		message = fmt.Sprintf("there is no setting %q; did you mean %q?", key, nearest(key, slices.Sorted(maps.Keys(keysOf(reflect.TypeFor[Settings]())))))
+		message = fmt.Sprintf("there is no setting %q; did you mean %q?", key, nearest(key, slices.Sorted(maps.Keys(known))))
 	}
 	return fmt.Errorf("line %d: %s", e.GetToken().Position.Line, message)
 }

@@ -71,7 +71,7 @@ func (e *Engine) sandboxDir(id, backend string) string {
 
 // Private lists what no task sees, wherever it lies.
 func (e *Engine) Private() (names []string) {
-	private := []string{e.Home.Data, e.Home.Config}
+	private := append([]string{e.Home.Data, e.Home.Config}, e.Hidden...)
 	if e.Tenancy != nil {
 		private = append(private, e.Tenancy.Private...)
 	}
@@ -127,7 +127,7 @@ func (s *Session) launch(ctx context.Context, b *box, spec sandbox.Spec, lease t
 		return err
 	}
 	b.paths = backend.Paths(spec)
-	spec.Extra = append(spec.Extra, "BELAY_SKILLS="+b.paths.Skills)
+	spec.Extra = append(spec.Extra, "BELAY_SKILLS="+b.paths.Skills, "BELAY_UPLOADS="+b.paths.Uploads)
 	stocked := s.shelf().stocked
 	b.shelf = spec.Skills
 	if b.Box, err = backend.Start(ctx, spec); err != nil {

@@ -50,6 +50,8 @@ type Engine struct {
 	Notice func(string)
 	// Tools are those that the program around Belay adds.
 	Tools tool.Fixed
+	// Hidden lists files and folders that no task sees, beside the home's own.
+	Hidden []string
 	// Tenancy is nil if the user owns the machine.
 	Tenancy *Tenancy
 	// Meter, if set, is told what each request of a tree has used.

@@ -66,6 +66,28 @@ func (s *Session) verify(ctx context.Context, probe bool) error {
 	return s.Append(ctx, append(facts, receipt)...)
 }
 
+// Grade gives a task that has stopped other commands as its verifiers, with uploads
+// for them, and runs them. The model hears of neither unless the task goes on.
+func (s *Session) Grade(ctx context.Context, commands, uploads []string) error {
+	terms := s.State.Terms
+	terms.Goal = task.Goal{Verify: commands, Protect: terms.Goal.Protect, Carry: terms.Goal.Carry, Budget: terms.Goal.Budget}
+	if err := s.Amend(ctx, terms, uploads); err != nil {
+		return err
+	}
+	steps, conflicts, err := s.ws.Plan(ctx, s.ws.Deliverables(s.State))
+	if err != nil {
+		return err
+	} else if len(conflicts) > 0 {
+		return conflicts
+	}
+	defer s.closeBox()
+	receipt, err := s.judge(ctx, steps)
+	if err != nil {
+		return Explain(err)
+	}
+	return Explain(s.AppendDurably(ctx, receipt))
+}
+
 // judge runs the checks that need no judgement, on the user's files plus the steps.
 func (s *Session) judge(ctx context.Context, steps []task.Change) (r task.Receipt, err error) {
 	goal := s.State.Goal
