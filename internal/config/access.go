@@ -9,31 +9,41 @@ import (
 
 // Access is the part of the settings that says what tasks may reach.
 type Access struct {
-	// Allow, Ask and Deny are rules of the policy.
+	// Allow has rules for what needs no approval. See docs/permissions.md#the-network.
 	Allow List `yaml:"allow,omitempty"`
-	Ask   List `yaml:"ask,omitempty"`
-	Deny  List `yaml:"deny,omitempty"`
+	// Ask has rules for what needs one. They beat those of `allow`.
+	Ask List `yaml:"ask,omitempty"`
+	// Deny has rules for what is refused. They beat all others.
+	Deny List `yaml:"deny,omitempty"`
 	// Internal names domains and ranges that may lie at private addresses.
-	Internal List  `yaml:"internal,omitempty"`
-	Forward  []int `yaml:"forward,omitempty"`
-	Env      List  `yaml:"env,omitempty"`
-	Hooks    Hooks `yaml:"hooks,omitempty"`
+	Internal List `yaml:"internal,omitempty"`
+	// Forward lists ports of this machine's loopback that tasks may use.
+	Forward []int `yaml:"forward,omitempty"`
+	// Env names the variables that are passed in.
+	Env List `yaml:"env,omitempty"`
+	// Hooks are your commands at points of a task. See docs/permissions.md#hooks.
+	Hooks Hooks `yaml:"hooks,omitempty"`
 }
 
 // Hooks are the user's commands at points of a task.
 type Hooks struct {
+	// BeforeTool runs before a call, which a failure refuses.
 	BeforeTool []Hook `yaml:"before_tool,omitempty"`
-	AfterTool  []Hook `yaml:"after_tool,omitempty"`
-	Attention  []Hook `yaml:"attention,omitempty"`
+	// AfterTool runs after a call. A failure is reported to the model.
+	AfterTool []Hook `yaml:"after_tool,omitempty"`
+	// Attention runs when a task is done, blocked, out of budget or needs input.
+	Attention []Hook `yaml:"attention,omitempty"`
 }
 
 // Hook is one such command. It gets the facts as JSON, on standard input.
 type Hook struct {
+	// Run is a line of bash.
 	Run string `yaml:"run"`
-	// Tool, if set, limits it to the calls of these tools.
+	// Tool limits the hook to the calls of these tools.
 	Tool List `yaml:"tool,omitempty"`
-	// Host runs it on the user's machine. Only the user's own settings may say so.
-	Host    bool          `yaml:"host,omitempty"`
+	// Host runs it on your machine. A project cannot set it.
+	Host bool `yaml:"host,omitempty"`
+	// Timeout is when it has failed, by default after a minute.
 	Timeout time.Duration `yaml:"timeout,omitempty"`
 }
 

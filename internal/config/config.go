@@ -22,30 +22,35 @@ import (
 
 // Settings is what a config.yaml may say.
 type Settings struct {
-	Goal  `yaml:",inline"`
+	Goal `yaml:",inline"`
+	// Model is the model, as `PROVIDER/NAME`, or `auto`. Without it, Belay picks by the keys and local servers that it finds.
 	Model string `yaml:"model,omitempty"`
-	// Fallback takes over when the model stays down.
+	// Fallback is the model that takes over when the first stays down.
 	Fallback string `yaml:"fallback,omitempty"`
-	// ReviewModel judges a task's criteria, in place of its own model.
+	// ReviewModel judges `review`, in place of the task's own model.
 	ReviewModel string `yaml:"review_model,omitempty"`
-	Sandbox     string `yaml:"sandbox,omitempty"`
-	// Image and Runtime are those of the docker sandbox.
-	Image   string `yaml:"image,omitempty"`
+	// Sandbox is `native`, `docker` or `none`, and in belay-cluster also `kubernetes`. On macOS and Windows the default is
+	// `docker`.
+	Sandbox string `yaml:"sandbox,omitempty"`
+	// Image is what a container or a pod starts from, in place of Belay's own image. See docs/docker.md#images.
+	Image string `yaml:"image,omitempty"`
+	// Runtime is the engine's runtime, such as `runsc`, or a pod's runtime class. See docs/kubernetes.md#the-sandbox.
 	Runtime string `yaml:"runtime,omitempty"`
-	// Setup is run once, and tasks and checks start from what it leaves.
-	// SetupInputs has globs of the files that it depends on.
-	Setup       string `yaml:"setup,omitempty"`
-	SetupInputs List   `yaml:"setup_inputs,omitempty"`
-	// Volumes maps names to folders of the sandbox's home that a project's tasks share.
+	// Setup is a command that is run once. Tasks and checks start from what it leaves. See docs/setup.md.
+	Setup string `yaml:"setup,omitempty"`
+	// SetupInputs has globs of the files that `setup` depends on.
+	SetupInputs List `yaml:"setup_inputs,omitempty"`
+	// Volumes maps names to folders of the sandbox's home that a project's tasks share. See docs/setup.md#named-volumes.
 	Volumes map[string]string `yaml:"volumes,omitempty"`
-	// Carry lists undelivered paths that checks may use.
+	// Carry lists undelivered paths that checks may use, from the project's root.
 	Carry List `yaml:"carry,omitempty"`
-	// Apply makes every run that ends done apply its changes.
+	// Apply applies every task that ends done.
 	Apply bool `yaml:"apply,omitempty"`
-	// Mounts lists more folders that sandboxes may read.
+	// Mounts lists more folders that sandboxes may read. See docs/sandbox.md#toolchains.
 	Mounts List `yaml:"mounts,omitempty"`
-	// MCP names servers of tools, and Tools the user's own scripts.
-	MCP   Servers           `yaml:"mcp,omitempty"`
+	// MCP names servers of tools. See docs/mcp.md#settings.
+	MCP Servers `yaml:"mcp,omitempty"`
+	// Tools names scripts of your own. See docs/mcp.md#tools-of-your-own.
 	Tools map[string]Script `yaml:"tools,omitempty"`
 	// BackgroundAfter is when a command with no timeout moves to the background.
 	BackgroundAfter time.Duration `yaml:"background_after,omitempty"`
@@ -53,44 +58,65 @@ type Settings struct {
 	VerifyTimeout time.Duration `yaml:"verify_timeout,omitempty"`
 	// Lease is how long a sandbox waits for a new owner after a crash.
 	Lease time.Duration `yaml:"lease,omitempty"`
-	// BrowserLease is how long a browser or a desktop waits for a person.
+	// BrowserLease is how long a browser or a desktop waits for a person. See docs/actions.md#the-browsers-sandbox.
 	BrowserLease time.Duration `yaml:"browser_lease,omitempty"`
-	// Recall says what tasks remember. Empty is RecallProject.
+	// Recall is `project` by default. `off` turns memory off, and `all` lets tasks search other projects' past tasks. See
+	// docs/memory.md.
 	Recall Recall `yaml:"recall,omitempty"`
-	// Retention, if set, is how long a finished task with nothing unapplied is kept.
-	Retention  time.Duration `yaml:"retention,omitempty"`
-	Search     Search        `yaml:"search,omitempty"`
-	Transcribe Transcribe    `yaml:"transcribe,omitempty"`
-	Previews   Previews      `yaml:"previews,omitempty"`
-	Display    Display       `yaml:"display,omitempty"`
-	GitHub     Hub           `yaml:"github,omitempty"`
-	Subagents  Subagents     `yaml:"subagents,omitempty"`
-	Access     Access        `yaml:",inline"`
-	Models     Models        `yaml:",inline"`
+	// Retention is how long a finished task with nothing unapplied is kept, if not for ever. A project cannot set it. See
+	// docs/tasks.md#idle-tasks.
+	Retention time.Duration `yaml:"retention,omitempty"`
+	// Search says who searches the web. See docs/web.md#search.
+	Search Search `yaml:"search,omitempty"`
+	// Transcribe says who turns speech into text. A project cannot set it. See docs/server.md#voice.
+	Transcribe Transcribe `yaml:"transcribe,omitempty"`
+	// Previews says how a server shows the ports of sandboxes. A project cannot set it. See docs/previews.md.
+	Previews Previews `yaml:"previews,omitempty"`
+	// Display describes the virtual display of a sandbox. See docs/computer.md#the-virtual-display.
+	Display Display `yaml:"display,omitempty"`
+	// GitHub says which GitHub is meant, and what a server does about its webhooks. A project cannot set it. See docs/github.md.
+	GitHub Hub `yaml:"github,omitempty"`
+	// Subagents bounds the tree of a task's children. See docs/agents.md#subagents.
+	Subagents Subagents `yaml:"subagents,omitempty"`
+	Access    Access    `yaml:",inline"`
+	Models    Models    `yaml:",inline"`
 }
 
 // Goal is the part of the settings that can only hold a task to more, and so
 // is taken even from a project that nobody has vouched for.
 type Goal struct {
-	Verify  List `yaml:"verify,omitempty"`
-	Review  List `yaml:"review,omitempty"`
+	// Verify lists the commands that have to pass. `belay init` proposes some. See docs/tasks.md#checks.
+	Verify List `yaml:"verify,omitempty"`
+	// Review lists criteria that an independent agent has to find met.
+	Review List `yaml:"review,omitempty"`
+	// SignOff makes a task done only when you accept it.
 	SignOff bool `yaml:"sign_off,omitempty"`
+	// Protect has patterns, as in .gitignore, of the paths whose changes are discarded.
 	Protect List `yaml:"protect,omitempty"`
-	// Only limits the actions in a browser and on a desktop.
-	Only      List          `yaml:"only,omitempty"`
-	MaxSteps  int           `yaml:"max_steps,omitempty"`
-	MaxTime   time.Duration `yaml:"max_time,omitempty"`
-	MaxTokens int64         `yaml:"max_tokens,omitempty"`
-	MaxCost   float64       `yaml:"max_cost,omitempty"`
-	Limits    `yaml:",inline"`
+	// Only limits the actions in a browser and on a desktop. A project's limits hold beside yours. See docs/actions.md#limits.
+	Only List `yaml:"only,omitempty"`
+	// MaxSteps bounds the replies of the model. See docs/tasks.md#budgets.
+	MaxSteps int `yaml:"max_steps,omitempty"`
+	// MaxTime bounds the time that a task runs.
+	MaxTime time.Duration `yaml:"max_time,omitempty"`
+	// MaxTokens bounds its tokens, in and out.
+	MaxTokens int64 `yaml:"max_tokens,omitempty"`
+	// MaxCost bounds its cost in US dollars, where the price is known.
+	MaxCost float64 `yaml:"max_cost,omitempty"`
+	Limits  `yaml:",inline"`
 }
 
 // Limits bound what a sandbox's commands may use. Zero is the default.
 type Limits struct {
-	Memory  Size          `yaml:"memory,omitempty" json:"memory,omitempty"`
-	Disk    Size          `yaml:"disk,omitempty" json:"disk,omitempty"`
-	CPUs    float64       `yaml:"cpus,omitempty" json:"cpus,omitempty"`
-	Pids    int           `yaml:"pids,omitempty" json:"pids,omitempty"`
+	// Memory bounds that of a sandbox's commands, by default to half of the machine's. See docs/sandbox.md#resource-limits.
+	Memory Size `yaml:"memory,omitempty" json:"memory,omitempty"`
+	// Disk bounds what they write, by default to 20 GiB.
+	Disk Size `yaml:"disk,omitempty" json:"disk,omitempty"`
+	// CPUs bounds the cores that they use.
+	CPUs float64 `yaml:"cpus,omitempty" json:"cpus,omitempty"`
+	// Pids bounds their processes and threads, by default to 4096.
+	Pids int `yaml:"pids,omitempty" json:"pids,omitempty"`
+	// CPUTime bounds how long one command computes, by default to an hour.
 	CPUTime time.Duration `yaml:"cpu_time,omitempty" json:"-"`
 }
 

@@ -12,9 +12,9 @@ const MaxSide = 4096
 
 // Display describes the virtual one of a sandbox.
 type Display struct {
-	// Resolution is written as in 1280x720.
+	// Resolution is written as in `1280x720`, which is the default.
 	Resolution string `yaml:"resolution,omitempty"`
-	// Scale is how many pixels programs draw for each of theirs.
+	// Scale is how many pixels programs draw for each of theirs. By default it goes by the resolution.
 	Scale int `yaml:"scale,omitempty"`
 }
 

@@ -26,17 +26,19 @@ func GitHubSecrets() []string {
 
 // Hub says which GitHub is meant, and what a server does about its webhooks. No project has a say in it.
 type Hub struct {
-	// URL is that of a GitHub Enterprise.
-	URL   string   `yaml:"url,omitempty"`
+	// URL is that of a GitHub Enterprise, in place of github.com.
+	URL string `yaml:"url,omitempty"`
+	// AppID names the App to act as.
 	AppID Verbatim `yaml:"app_id,omitempty"`
-	// Repositories are those whose webhooks start tasks, as OWNER/NAME or OWNER/*.
+	// Repositories are those whose webhooks start tasks, as `OWNER/NAME` or `OWNER/*`.
 	Repositories List `yaml:"repositories,omitempty"`
 	// User is the server's user whose tasks those are, if not its owner.
 	User string `yaml:"user,omitempty"`
-	// Mention is the name to call Belay by, and Label the label that does.
+	// Mention is the name to call Belay by, if not `belay`.
 	Mention string `yaml:"mention,omitempty"`
-	Label   string `yaml:"label,omitempty"`
-	// MaxFixes is how often in a row failed checks may continue a task with no word from a person.
+	// Label is the label that calls it, if not `belay`.
+	Label string `yaml:"label,omitempty"`
+	// MaxFixes is how often in a row failed checks may continue a task with no word from a person, by default 3.
 	MaxFixes *int `yaml:"max_fixes,omitempty"`
 }
 

@@ -18,20 +18,25 @@ type Servers map[string]Server
 
 // Server is an MCP server: a command for the sandbox, or a URL.
 type Server struct {
-	// Command is the program with its arguments.
-	Command []string          `yaml:"command,omitempty,flow" json:"command,omitempty"`
-	Env     map[string]string `yaml:"env,omitempty" json:"-"`
+	// Command is the program with its arguments, which may also stand under `args`.
+	Command []string `yaml:"command,omitempty,flow" json:"command,omitempty"`
+	// Env has more variables for the command.
+	Env map[string]string `yaml:"env,omitempty" json:"-"`
 
-	URL     string            `yaml:"url,omitempty" json:"url,omitempty"`
+	// URL is where a server that is no command is reached.
+	URL string `yaml:"url,omitempty" json:"url,omitempty"`
+	// Headers are sent with each request to it.
 	Headers map[string]string `yaml:"headers,omitempty" json:"-"`
-	// Type is "sse" for a server that speaks only the old HTTP transport, which is otherwise tried second.
-	Type  string `yaml:"type,omitempty" json:"type,omitempty"`
-	OAuth OAuth  `yaml:"oauth,omitempty" json:"-"`
+	// Type is `sse` for a server that speaks only the old HTTP transport, which is otherwise tried second.
+	Type string `yaml:"type,omitempty" json:"type,omitempty"`
+	// OAuth is for an authorization server that registers no clients by itself.
+	OAuth OAuth `yaml:"oauth,omitempty" json:"-"`
 
-	// Timeout bounds a call, and the server's start.
+	// Timeout bounds a call, and the server's start, by default to five minutes.
 	Timeout time.Duration `yaml:"timeout,omitempty" json:"-"`
 	// Trusted says that the tools which it marks as read-only are so.
-	Trusted  bool `yaml:"trusted,omitempty" json:"trusted"`
+	Trusted bool `yaml:"trusted,omitempty" json:"trusted"`
+	// Disabled has tasks do without it.
 	Disabled bool `yaml:"disabled,omitempty" json:"disabled,omitempty"`
 
 	// fault says why the entry could not be read.
@@ -40,10 +45,14 @@ type Server struct {
 
 // OAuth is what an authorization server that registers no clients by itself has been told of Belay.
 type OAuth struct {
-	ClientID     string   `yaml:"client_id,omitempty"`
-	ClientSecret string   `yaml:"client_secret,omitempty"`
-	CallbackPort int      `yaml:"callback_port,omitempty"`
-	Scopes       []string `yaml:"scopes,omitempty,flow"`
+	// ClientID is what that server knows Belay as.
+	ClientID string `yaml:"client_id,omitempty"`
+	// ClientSecret goes with it.
+	ClientSecret string `yaml:"client_secret,omitempty"`
+	// CallbackPort is the port of loopback that a login returns to.
+	CallbackPort int `yaml:"callback_port,omitempty"`
+	// Scopes are those to ask for.
+	Scopes []string `yaml:"scopes,omitempty,flow"`
 }
 
 // reserved are the names under which Belay offers tools of its own.

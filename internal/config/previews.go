@@ -8,7 +8,7 @@ import (
 
 // Previews says how the server shows the ports of sandboxes.
 type Previews struct {
-	// Domain, if set, has a wildcard record that leads to the server.
+	// Domain has a wildcard record that leads to the server, for a team's previews.
 	Domain string `yaml:"domain,omitempty"`
 	// Idle is how long a stopped task's sandbox stays awake for a preview that is not used.
 	Idle time.Duration `yaml:"idle,omitempty"`

@@ -13,8 +13,10 @@ import (
 
 // Script is a user's own tool: a line for the sandbox's shell, which gets the arguments as JSON on standard input.
 type Script struct {
+	// Description is how the model finds the tool.
 	Description string `yaml:"description"`
-	Run         string `yaml:"run"`
+	// Run is a line for the sandbox's shell, which gets the arguments as JSON on standard input.
+	Run string `yaml:"run"`
 	// Schema is the JSON Schema of the arguments.
 	Schema map[string]any `yaml:"schema,omitempty"`
 }

@@ -4,10 +4,11 @@ import "cmp"
 
 // Subagents bounds the tree of a task's children.
 type Subagents struct {
-	// Depth is how many levels lie below a task. Total counts the children on
-	// all of them, and Parallel those that work at once on each.
-	Depth    int `yaml:"depth,omitempty"`
-	Total    int `yaml:"total,omitempty"`
+	// Depth is how many levels may lie below a task.
+	Depth int `yaml:"depth,omitempty"`
+	// Total counts the children on all of them.
+	Total int `yaml:"total,omitempty"`
+	// Parallel counts those that work at once on each.
 	Parallel int `yaml:"parallel,omitempty"`
 }
 

@@ -19,16 +19,19 @@ import (
 
 // Team is what only a server's owner decides about its other users.
 type Team struct {
-	// Folders are those of this machine that they may work in.
+	// Folders are those of this machine that users may work in.
 	Folders List `yaml:"folders"`
 	// Internal names the hosts at private addresses that they may reach.
-	Internal List    `yaml:"internal"`
-	OIDC     *OIDC   `yaml:"oidc"`
-	GitHub   *GitHub `yaml:"github"`
+	Internal List `yaml:"internal"`
+	// OIDC lets people sign in with an OpenID Connect provider.
+	OIDC *OIDC `yaml:"oidc"`
+	// GitHub lets them sign in with GitHub.
+	GitHub *GitHub `yaml:"github"`
 }
 
 // App is what an identity provider knows the server as.
 type App struct {
+	// ClientID is what the provider knows the server as.
 	ClientID Verbatim `yaml:"client_id"`
 	// SecretEnv names the variable that holds the client's secret.
 	SecretEnv string `yaml:"client_secret_env"`
@@ -47,26 +50,38 @@ func (v *Verbatim) UnmarshalYAML(node ast.Node) error {
 
 // OIDC is an OpenID Connect provider. It admits nobody but those whom Allow names.
 type OIDC struct {
-	App         `yaml:",inline"`
-	Name        string `yaml:"name"`
-	Issuer      string `yaml:"issuer"`
-	Scopes      List   `yaml:"scopes"`
+	App `yaml:",inline"`
+	// Name is what the page for signing in calls the provider.
+	Name string `yaml:"name"`
+	// Issuer is its URL.
+	Issuer string `yaml:"issuer"`
+	// Scopes are asked for besides `openid`, `email` and `profile`.
+	Scopes List `yaml:"scopes"`
+	// GroupsClaim names the claim that has a person's groups.
 	GroupsClaim string `yaml:"groups_claim"`
-	Allow       struct {
-		Emails  List `yaml:"emails"`
+	// Allow says who is admitted.
+	Allow struct {
+		// Emails admits these addresses.
+		Emails List `yaml:"emails"`
+		// Domains admits all addresses at these.
 		Domains List `yaml:"domains"`
-		Groups  List `yaml:"groups"`
+		// Groups admits their members.
+		Groups List `yaml:"groups"`
 	} `yaml:"allow"`
 }
 
 // GitHub is github.com or, with a URL, an Enterprise Server. It admits nobody but those whom Allow names.
 type GitHub struct {
-	App   `yaml:",inline"`
-	URL   string `yaml:"url"`
+	App `yaml:",inline"`
+	// URL is that of an Enterprise Server, in place of github.com.
+	URL string `yaml:"url"`
+	// Allow says who is admitted.
 	Allow struct {
-		Users         List `yaml:"users"`
+		// Users admits these logins.
+		Users List `yaml:"users"`
+		// Organizations admits their members.
 		Organizations List `yaml:"organizations"`
-		// Teams are written ORGANIZATION/TEAM.
+		// Teams admits the members of these, each written `ORGANIZATION/TEAM`.
 		Teams List `yaml:"teams"`
 	} `yaml:"allow"`
 }

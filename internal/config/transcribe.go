@@ -7,10 +7,11 @@ import (
 
 // Transcribe is the part of the settings that says who turns speech into text.
 type Transcribe struct {
-	// Provider is openai, for any server that speaks its API, or elevenlabs. With none, nobody does.
+	// Provider is `openai`, for any server that speaks its API, or `elevenlabs`.
 	Provider string `yaml:"provider,omitempty" json:"provider,omitempty" enum:"openai,elevenlabs"`
-	// URL and Model stand in for the provider's own.
-	URL   string `yaml:"url,omitempty" json:"url,omitempty"`
+	// URL stands in for the provider's own.
+	URL string `yaml:"url,omitempty" json:"url,omitempty"`
+	// Model stands in for the provider's usual one.
 	Model string `yaml:"model,omitempty" json:"model,omitempty"`
 }
 

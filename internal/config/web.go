@@ -10,7 +10,7 @@ import (
 
 // Search is the part of the settings that says who searches the web.
 type Search struct {
-	// Provider is searxng, brave, tavily or model. By default it is the first that can be used.
+	// Provider is `searxng`, `brave`, `tavily` or `model`. By default it is the first that can be used.
 	Provider string `yaml:"provider,omitempty"`
 	// URL is where SearXNG is, or stands in for Brave's or Tavily's own address.
 	URL string `yaml:"url,omitempty"`
