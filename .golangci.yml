@@ -52,6 +52,7 @@ linters:
             - github.com/belay/belay/internal/store
             - github.com/belay/belay/internal/surface
             - github.com/belay/belay/internal/task
+            - github.com/belay/belay/internal/version
 
 issues:
   max-issues-per-linter: 0

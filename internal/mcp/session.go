@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -15,6 +14,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/belay/belay/internal/config"
+	"github.com/belay/belay/internal/version"
 )
 
 // initializing asks for the last revision of the protocol that begins with a handshake.
@@ -80,11 +80,7 @@ func (s *session) run() {
 }
 
 func (s *session) client() *sdk.Client {
-	self := &sdk.Implementation{Name: "belay", Version: "(devel)"}
-	if info, ok := debug.ReadBuildInfo(); ok {
-		self.Version = cmp.Or(info.Main.Version, self.Version)
-	}
-	client := sdk.NewClient(self, &sdk.ClientOptions{
+	client := sdk.NewClient(&sdk.Implementation{Name: "belay", Version: version.String()}, &sdk.ClientOptions{
 		Capabilities:           &sdk.ClientCapabilities{},
 		ToolListChangedHandler: func(context.Context, *sdk.ToolListChangedRequest) { s.forgetTools() },
 		// With these the library learns when to drop the lists that it keeps.

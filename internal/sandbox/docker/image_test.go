@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"debug/elf"
 	"fmt"
+	"github.com/belay/belay/internal/version"
 	"net/http"
 	"os"
 	"os/exec"
@@ -47,10 +48,10 @@ func TestImagesOfLongAgoAreRemoved(t *testing.T) {
 func TestAnInstalledProgramBuildsItsGuest(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	publish := exec.Command("bash", "-ec", `cd ../../..; at=$0/`+module+`/@v; mkdir -p "$at"; cp go.mod "$at/v0.1.0.mod"
+	publish := exec.Command("bash", "-ec", `cd ../../..; at=$0/`+version.Module+`/@v; mkdir -p "$at"; cp go.mod "$at/v0.1.0.mod"
 		git init -q --bare "$0/git"; export GIT_DIR=$0/git GIT_WORK_TREE=.
 		git add go.mod go.sum cmd/belay-guest internal
-		git archive --prefix=`+module+`@v0.1.0/ -o "$at/v0.1.0.zip" "$(git write-tree)"; go env GOMODCACHE`, dir)
+		git archive --prefix=`+version.Module+`@v0.1.0/ -o "$at/v0.1.0.zip" "$(git write-tree)"; go env GOMODCACHE`, dir)
 	cache, err := publish.Output()
 	check(t, err)
 	b := New(Options{Data: dir, Environ: append(os.Environ(), "GOSUMDB=off", "GOFLAGS=-modcacherw", "GOMODCACHE="+filepath.Join(dir, "cache"),

@@ -16,9 +16,8 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/sandbox/child"
+	"github.com/belay/belay/internal/version"
 )
-
-const module = "github.com/belay/belay"
 
 // buildStamp differs between builds of this program, and is quick to tell.
 func buildStamp() (string, error) {
@@ -50,7 +49,7 @@ func (b *Backend) guestFor(ctx context.Context, arch string) ([]byte, error) {
 		return readSelf()
 	} else if err != nil {
 		return nil, fmt.Errorf("this build of Belay has no guest for images of linux/%s, and cannot build one: %w. "+
-			"Run `make build TAGS=guests` in Belay's source, and use that bin/belay", arch, err)
+			"Install a release from %s, or run `make build TAGS=guests` in Belay's source", arch, err, version.Releases)
 	}
 	return program, nil
 }
@@ -73,20 +72,15 @@ func unzip(data []byte) ([]byte, error) {
 
 // published returns the version of Belay's module that a program was built from, or "" if that was a working copy.
 func published(info *debug.BuildInfo) string {
-	if info == nil {
-		return ""
-	}
-	for _, m := range append([]*debug.Module{&info.Main}, info.Deps...) {
-		if m.Path == module && m.Sum != "" && m.Replace == nil {
-			return m.Version
-		}
+	if m := version.Recorded(info); m.Sum != "" && m.Replace == nil {
+		return m.Version
 	}
 	return ""
 }
 
 // buildGuest has the user's Go build the guest of a version, whose source its cache is likely to have.
-func (b *Backend) buildGuest(ctx context.Context, version, arch string) ([]byte, error) {
-	if version == "" {
+func (b *Backend) buildGuest(ctx context.Context, release, arch string) ([]byte, error) {
+	if release == "" {
 		return nil, errors.New("it was not made from a published version")
 	}
 	b.notice("Building the sandbox's guest with Go, once.")
@@ -96,10 +90,10 @@ func (b *Backend) buildGuest(ctx context.Context, version, arch string) ([]byte,
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
 	// With a go line, only the modules that the guest imports are needed.
-	if err := os.WriteFile(filepath.Join(dir, "go.mod"), fmt.Appendf(nil, "module builder\ngo 1.21\nrequire %s %s\n", module, version), 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(dir, "go.mod"), fmt.Appendf(nil, "module builder\ngo 1.21\nrequire %s %s\n", version.Module, release), 0o600); err != nil {
 		return nil, err
 	}
-	cmd := exec.CommandContext(ctx, "go", "build", "-mod=mod", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", "guest", module+"/cmd/belay-guest")
+	cmd := exec.CommandContext(ctx, "go", "build", "-mod=mod", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", "guest", version.Module+"/cmd/belay-guest")
 	cmd.Dir, cmd.Env = dir, slices.Concat(b.environ, []string{"GOOS=linux", "GOARCH=" + arch, "CGO_ENABLED=0", "GOWORK=off"})
 	if said, err := cmd.CombinedOutput(); err != nil {
 		return nil, errors.New(strings.TrimSpace(fmt.Sprintf("%v\n%s", err, said)))

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/belay/belay/internal/surface/acp"
+	"github.com/belay/belay/internal/version"
 )
 
 func (a *app) acp() *cobra.Command {
@@ -20,7 +21,7 @@ An editor such as Zed or a JetBrains IDE runs this; add it there as a custom age
 				a.err.line("Waiting for an editor's messages. See `belay acp --help`; Ctrl-C ends this.")
 			}
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // tasks are paused when the editor goes, and not killed
-			return acp.Serve(cmd.Context(), os.Stdin, os.Stdout, acp.Options{Belay: a.options, Version: version()})
+			return acp.Serve(cmd.Context(), os.Stdin, os.Stdout, acp.Options{Belay: a.options, Version: version.String()})
 		},
 	}
 }

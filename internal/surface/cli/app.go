@@ -13,6 +13,7 @@ import (
 	"github.com/belay/belay"
 	"github.com/belay/belay/internal/surface/desktop"
 	"github.com/belay/belay/internal/surface/server"
+	"github.com/belay/belay/internal/version"
 )
 
 func (a *app) desktop() *cobra.Command {
@@ -79,7 +80,7 @@ func serveBehind(ctx context.Context, listen string, stop func()) (ended <-chan 
 	if err != nil {
 		return nil, err
 	}
-	opts := server.Options{Version: version(), Token: os.Getenv("BELAY_TOKEN"), Log: slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))}
+	opts := server.Options{Version: version.String(), Token: os.Getenv("BELAY_TOKEN"), Log: slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))}
 	ready, result := make(chan struct{}), make(chan error, 1)
 	go func() {
 		defer stop()

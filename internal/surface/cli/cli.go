@@ -8,13 +8,13 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/belay/belay"
+	"github.com/belay/belay/internal/version"
 )
 
 // Exit statuses, beside those of a task's states.
@@ -84,7 +84,7 @@ Wherever a command takes an ID, a unique prefix of it or "last" will do.`,
   belay run "make the failing test pass" --verify 'go test ./...' --protect '*_test.go'
   belay diff last
   belay apply last`,
-		Version: version(), SilenceErrors: true, SilenceUsage: true,
+		Version: version.String(), SilenceErrors: true, SilenceUsage: true,
 	}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
@@ -136,13 +136,6 @@ func (a *app) enlist(cmd *cobra.Command) *cobra.Command {
 		a.enlist(sub)
 	}
 	return cmd
-}
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }
 
 // action is a command's work, with the home open.

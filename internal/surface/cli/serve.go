@@ -11,6 +11,7 @@ import (
 
 	"github.com/belay/belay"
 	"github.com/belay/belay/internal/surface/server"
+	"github.com/belay/belay/internal/version"
 )
 
 // served is with for what only a server does: the one that the user is logged in to, or else the one that runs here.
@@ -52,7 +53,7 @@ func (a *app) server(worker *server.Worker) *cobra.Command {
 		listen  string
 		openAPI bool
 		level   slog.Level
-		opts    = server.Options{Version: version(), Worker: worker}
+		opts    = server.Options{Version: version.String(), Worker: worker}
 	)
 	cmd := &cobra.Command{
 		Use: "serve", Short: "Serve the workbench and the HTTP API, and run tasks in the background", Args: arguments(0, 0),
@@ -89,6 +90,9 @@ Ctrl-C pauses the running tasks, which go on when it is started again.`,
 				_ = a.result(map[string]string{"url": url, "link": link}, func() {
 					if worker == nil {
 						a.out.line("Belay is at %s. Sign in with:\n\n  %s\n", url, link)
+					}
+					if worker == nil && !server.HasWorkbench() {
+						a.err.line("%s", style(yellow, server.NoWorkbench))
 					}
 				})
 			})

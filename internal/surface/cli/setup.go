@@ -12,6 +12,7 @@ import (
 	"github.com/belay/belay"
 	"github.com/belay/belay/internal/config"
 	"github.com/belay/belay/internal/demo"
+	"github.com/belay/belay/internal/surface/server"
 )
 
 func (a *app) init() *cobra.Command {
@@ -90,6 +91,9 @@ func (a *app) doctor() *cobra.Command {
 		Use: "doctor", Short: "Check that tasks can run here", Args: arguments(0, 0),
 		RunE: a.with(func(ctx context.Context, c belay.Client, _ []string) error {
 			findings, status := c.Doctor(ctx, "."), exitStatus(0)
+			if _, local := c.(*belay.Local); local && !server.HasWorkbench() {
+				findings = append(findings, belay.Finding{Name: "workbench", OK: true, Detail: server.NoWorkbench})
+			}
 			for _, f := range findings {
 				mark := style(green, "ok  ")
 				if !f.OK {

@@ -27,7 +27,7 @@ func (a *app) interactive(root *cobra.Command) *cobra.Command {
 	f.BoolVarP(&opts.Continue, "continue", "c", false, "open the terminal UI on this project's latest task")
 	f.StringVar(&opts.Task, "task", "", "open it on the task `ID`; it also takes the flags of run")
 	root.MarkFlagsMutuallyExclusive("continue", "task")
-	root.Use, root.Args, root.SuggestionsMinimumDistance = "belay [PROMPT]", openingPrompt, 2
+	root.Use, root.Args, root.SuggestionsMinimumDistance = a.edition.Name+" [PROMPT]", openingPrompt, 2
 	root.ValidArgsFunction = cobra.NoFileCompletions
 	root.RunE = func(cmd *cobra.Command, args []string) error {
 		switch usable := a.attended() && a.out.terminal; {

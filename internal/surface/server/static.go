@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"path"
 	"strings"
+
+	"github.com/belay/belay/internal/version"
 )
 
 // bundle has the workbench under dist/app, if that has been built.
@@ -17,10 +19,20 @@ var bundle embed.FS
 const pagePolicy = "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; font-src 'self' data:; " +
 	"media-src 'self' blob:; connect-src 'self'; frame-src 'self'; worker-src 'self'; manifest-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 
+// NoWorkbench says what a program lacks unless HasWorkbench, and the cure.
+const NoWorkbench = "This program was built without the workbench, as by `go install`. All else works. " +
+	"To have it, install a release from " + version.Releases + ", or run `make build` with Node.js in Belay's source."
+
+// HasWorkbench reports whether the workbench was built into this program.
+func HasWorkbench() bool {
+	_, err := fs.Stat(bundle, "dist/app/index.html")
+	return err == nil
+}
+
 const unbuilt = `<!doctype html>
 <html lang="en"><title>Belay</title><h1>Belay is running</h1>
-<p>This program was built without the workbench. Build it with <code>make</code>, which needs Node.js.
-<p>The API works as it is: see <a href="/openapi.json">/openapi.json</a>.
+<p>` + NoWorkbench + `
+<p>The API is described in <a href="/openapi.json">/openapi.json</a>.
 `
 
 // fallback answers what no route does: with a file of the workbench, with its page, which has routes of its own, or with an error.
