@@ -86,8 +86,10 @@ func (c *Local) AddSchedule(ctx context.Context, req ScheduleRequest, w Watcher)
 	if err != nil {
 		return Scheduled{}, invalid(err)
 	}
+	redact := c.engine.Redactor()
+	req.Verify, req.Review = engine.RedactAll(redact, req.Verify), engine.RedactAll(redact, req.Review)
 	plan := timetable.Plan{
-		Cron: strings.Join(strings.Fields(req.Cron), " "), Zone: clock.Zone.String(), To: strings.TrimSpace(req.To), Prompt: c.engine.Redactor()(req.Prompt),
+		Cron: strings.Join(strings.Fields(req.Cron), " "), Zone: clock.Zone.String(), To: strings.TrimSpace(req.To), Prompt: redact(req.Prompt),
 		Dir: Path(dir), Repository: strings.TrimSpace(req.Repository), Agent: req.Agent, Files: slices.Sorted(maps.Keys(files)),
 	}
 	if plan.Terms, err = json.Marshal(wired(req.Terms)); err == nil {

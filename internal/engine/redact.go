@@ -3,6 +3,7 @@ package engine
 import (
 	"bytes"
 	"context"
+	"slices"
 	"strings"
 	"sync"
 
@@ -47,14 +48,17 @@ func (e *Engine) Redactor() func(string) string {
 	return func(text string) string { return load().String(text) }
 }
 
-func (s *Session) redactTerms(terms task.Terms) task.Terms {
-	for _, list := range []*[]string{&terms.Goal.Verify, &terms.Goal.Review} {
-		texts := *list
-		*list = nil
-		for _, text := range texts {
-			*list = append(*list, s.redact(text))
-		}
+// RedactAll is redact for each of some texts. A list that is nil stays so, as does an empty one.
+func RedactAll(redact func(string) string, texts []string) []string {
+	texts = slices.Clone(texts)
+	for i, text := range texts {
+		texts[i] = redact(text)
 	}
+	return texts
+}
+
+func (s *Session) redactTerms(terms task.Terms) task.Terms {
+	terms.Goal.Verify, terms.Goal.Review = RedactAll(s.redact, terms.Goal.Verify), RedactAll(s.redact, terms.Goal.Review)
 	return terms
 }
 

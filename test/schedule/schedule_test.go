@@ -283,3 +283,20 @@ func TestAServerActsOnTheApplySetting(t *testing.T) {
 	rig.Equal(t, len(run("own", rig.Object{}).Changes), 1)
 	rig.Equal(t, r.Sh("ls -A"), "")
 }
+
+func TestNoKeyIsStoredWithASchedule(t *testing.T) {
+	t.Parallel()
+	const key = "the-providers-key-0123456789"
+	r := rig.New(t, nil)
+	r.Env = append(r.Env, "OPENAI_API_KEY="+key)
+	r.Belay(0, "schedule", "add", "keyed", never, "use "+key, "--verify", "grep "+key+" log", "--review", "it has "+key)
+	stored := r.Belay(0, "schedule", "show", "keyed", "--json").Stdout
+	rig.Lacks(t, stored, key)
+	rig.Equal(t, strings.Count(stored, "[OPENAI_API_KEY]"), 3)
+
+	r.Belay(0, "schedule", "add", "unchecked", never, "go", "--no-verify")
+	terms, err := show(r, "unchecked").RunTerms()
+	if r.Check(err); terms.Verify == nil {
+		t.Error("its runs would get the project's checks")
+	}
+}
