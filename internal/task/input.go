@@ -136,7 +136,7 @@ func (f Amended) fold(s *State) {
 	if f.Model != s.Model {
 		s.chosen = f.Terms
 	}
-	s.Terms = f.Terms
+	s.Terms, s.interlude = f.Terms, false
 	s.reroute()
 }
 

@@ -64,6 +64,7 @@ func (f Tuned) fold(s *State) {
 	}
 	if f.Compact && len(s.Messages) > 1 {
 		if s.tidy, s.Focus = true, f.Focus; s.Status == Done {
+			s.interlude = !s.Owed()
 			s.reopen()
 		}
 	}

@@ -59,7 +59,7 @@ func Next(s *State, now time.Time) Action {
 	case s.tidy && len(s.open) == 0:
 		return s.tidyUp(now)
 	case s.complete() && !s.pushDue():
-		return Stop{Stopped{Status: Done}}
+		return Stop{Stopped{Status: Done, Again: s.interlude}}
 	case limit > 0 && s.Worked(now) >= limit:
 		return s.breakOff(exhausted("time", limit.String()))
 	case s.complete():

@@ -45,8 +45,10 @@ type State struct {
 	// Focus is what the user wants a summary to keep, while tidy says that they have asked for one.
 	Focus string
 	tidy  bool
-	turn  int             // counts the messages that found the task stopped
-	keys  map[string]bool // of all messages
+	// interlude is set while a task whose end has been dealt with runs only for that summary.
+	interlude bool
+	turn      int             // counts the messages that found the task stopped
+	keys      map[string]bool // of all messages
 
 	ForkedFrom string
 	// Relocated is set if an import has changed the project's path.
@@ -283,6 +285,8 @@ type Stopped struct {
 	Reason string `json:"reason,omitempty"`
 	// Limit names the part of the budget that ran out: steps, time, tokens or cost.
 	Limit string `json:"limit,omitempty"`
+	// Again is set if the task was done before, and has only been compacted since. There is nothing new to apply or to tell.
+	Again bool `json:"again,omitempty"`
 	// Serving is what listened in the sandbox, which ends with the run.
 	Serving []Service `json:"serving,omitempty"`
 }
@@ -294,7 +298,10 @@ func (f Stopped) fold(s *State) {
 	s.Status, s.Reason, s.Limit = f.Status, f.Reason, f.Limit
 	s.serve(f.Serving)
 	s.held = s.held && f.Status == Paused
-	s.Due = f.Status == Paused && !s.held
+	s.Due, s.toApply = f.Status == Paused && !s.held, s.toApply && !f.Again
+	if f.Status == Done {
+		s.interlude = s.tidy && !s.Owed()
+	}
 	switch {
 	case s.halt == Cancelled && f.Status != Done:
 		s.cancel()

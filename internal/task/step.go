@@ -23,7 +23,7 @@ func (f Replied) fold(s *State) {
 	if s.Steps == 0 {
 		s.stepEnds[0] = s.Seq - 1
 	}
-	s.Steps, s.stepBegan = s.Steps+1, s.Seq
+	s.Steps, s.stepBegan, s.interlude = s.Steps+1, s.Seq, false
 	s.spend(f.Usage)
 	s.stepCalls, s.reached, s.outages, s.overflows = len(f.Calls), true, 0, 0
 	const mostScale = 4 // past that, the count is what is wrong

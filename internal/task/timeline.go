@@ -165,6 +165,7 @@ func (f Rewound) fold(s *State) {
 		return // the owner replays the journal once it has appended this
 	}
 	s.endStep(s.Seq - 1) // as far as it got
+	s.interlude = false
 	if past.assigned != s.assigned {
 		s.assign(past.assigned)
 	}

@@ -214,3 +214,22 @@ func TestNoAnswerIsSkipped(t *testing.T) {
 	w.Await("Second answer.")
 	rig.Equal(t, w.count("First answer."), 1)
 }
+
+func TestACompactionNeitherAppliesNorTellsAgain(t *testing.T) {
+	w := newWorld(t, "slack")
+	w.Settings("apply: true\n")
+	w.Model.Add(write("note.txt"), say("Noted."), say("A note was written."), say("Still there."))
+	thread := w.private("add a note")
+	w.Await("Applied:\nA note.txt")
+	id := w.tasks()[0].ID
+	w.server.Call(200, "POST /tasks/"+id+"/unapply", nil)
+
+	w.server.Call(200, "POST /tasks/"+id+"/tune", belay.Tuning{Compact: true})
+	w.server.Settled(id, belay.Done)
+	rig.Equal(t, len(w.Model.Requests()), 3)
+	rig.Equal(t, w.Sh("git status --porcelain"), "")
+
+	thread.say("is it there?")
+	rig.Contains(t, w.Await("Still there.").Text, "Applied:\nA note.txt")
+	rig.Equal(t, w.count("Noted."), 1)
+}

@@ -150,6 +150,7 @@ func (t *turn) compact(ctx context.Context, focus string) error {
 		t.say(words.CompactsLater)
 		return nil
 	}
+	t.idle = before.State == belay.Done
 	return t.resume(ctx, belay.Terms{})
 }
 

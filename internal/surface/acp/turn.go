@@ -23,6 +23,8 @@ type turn struct {
 	waiters sync.WaitGroup
 	// limit names the part of the budget that has ended the turn, if any has.
 	limit string
+	// idle is set if the turn only compacts a task that is done, whose plan or changes have been offered before.
+	idle bool
 }
 
 // prompt runs a turn. One that comes during another waits for its end.
@@ -142,7 +144,7 @@ func (t *turn) attend(ctx context.Context, now belay.Task, err error) error {
 		return err
 	}
 	t.limit = now.Limit
-	if t.standing(now); now.State != belay.Done {
+	if t.standing(now); now.State != belay.Done || t.idle {
 		return nil
 	} else if now.Mode == belay.Plan {
 		return t.offerPlan(ctx, now)

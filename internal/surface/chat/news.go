@@ -52,7 +52,7 @@ func (s *service) tell(ctx context.Context, n *desk.News) error {
 			n.Then(s.in(t, "offline", n.Now.Steps).say(words.Remark(f)))
 		case belay.Stopped:
 			// A message can set a task going again before its answer has been looked at.
-			if f.Status == belay.Done && (n.Now.State != belay.Done || slices.ContainsFunc(n.Events[i+1:], isStop)) {
+			if f.Status == belay.Done && !f.Again && (n.Now.State != belay.Done || slices.ContainsFunc(n.Events[i+1:], isStop)) {
 				then, err := s.taskAt(ctx, t, e.Seq)
 				if err != nil {
 					return err
@@ -63,7 +63,8 @@ func (s *service) tell(ctx context.Context, n *desk.News) error {
 	}
 	if n.Stopped() {
 		// A request speaks for itself, unless it is to accept the work.
-		if n.Now.State != belay.NeedsInput || !slices.ContainsFunc(n.Now.Pending, func(p belay.Pending) bool { return p.Kind != task.SignOff }) {
+		asks := n.Now.State == belay.NeedsInput && slices.ContainsFunc(n.Now.Pending, func(p belay.Pending) bool { return p.Kind != task.SignOff })
+		if told := n.Now.State == belay.Done && !slices.ContainsFunc(n.Events, isStop); !asks && !told {
 			n.Then(s.result(t, n.Now))
 		}
 		if err := s.outputs(ctx, t, n); err != nil {
@@ -75,9 +76,10 @@ func (s *service) tell(ctx context.Context, n *desk.News) error {
 	return err
 }
 
+// isStop reports whether an event is a stop that a person has to be told of.
 func isStop(e belay.Event) bool {
-	_, is := e.Fact.(belay.Stopped)
-	return is
+	stop, is := e.Fact.(belay.Stopped)
+	return is && !stop.Again
 }
 
 // taskAt is a thread's task as it was after an event.
