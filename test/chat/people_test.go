@@ -223,3 +223,32 @@ func TestAGroupWithoutTopics(t *testing.T) {
 	rig.Equal(t, len(w.tasks()), 1)
 	rig.Equal(t, w.holders("small talk"), "")
 }
+
+func TestWhatMayBeForwardedIsNoCommandUntilItIsConfirmed(t *testing.T) {
+	w := newWorld(t, "feishu")
+	bob := w.invite("Bob")
+	w.pair("bob", bob, chat.Rights{})
+	w.Cast(rig.Parts{"paint": {rig.Hang}, "sweep": {say("Swept.")}})
+	thread := w.private("paint")
+	w.Rig.Until("it runs", func() bool { return len(w.Asked("paint")) == 1 })
+
+	thread.say("!new")
+	thread.say("!stop")
+	earlier, stop := w.Await("mean !new"), w.Await("mean !stop")
+	w.press("ada", earlier, "Yes")
+	w.press("bob", stop, "Yes")
+	w.AwaitNth(2, "out of date")
+	rig.Contains(t, thread.status(), ": running")
+	w.press("ada", stop, "Yes")
+	w.Await(": cancelled")
+	w.press("ada", stop, "Yes")
+	w.AwaitNth(3, "out of date")
+
+	thread.say("!new sweep")
+	w.press("ada", w.AwaitNth(2, "mean !new"), "Yes")
+	w.Await("Swept.")
+
+	thread.say(rig.JSON[chat.Code](bob, 201, "POST /chat/codes", chat.Rights{}).Say)
+	w.Await("paired already")
+	rig.Contains(t, thread.status(), w.ada.User)
+}

@@ -73,6 +73,8 @@ func (s *service) admit(ctx context.Context, tx *desk.Tx, m channel.Incoming) er
 	switch {
 	case err != nil:
 		return err
+	case word == "pair" && paired && m.Private && s.Limits().HidesForwards: // a stranger's code would make the account theirs
+		return s.replyTo(m, p.User).say("This account is paired already. To pair it anew, first run `belay chat unpair " + p.ID + "`.")(tx)
 	case word == "pair":
 		return s.pair(ctx, tx, m, rest)
 	case !paired && (!m.Private || m.Pressed != ""):

@@ -32,6 +32,8 @@ type turn struct {
 	who   desk.User
 	rules RoomRules
 	reply voice
+	// confirmed is set once the sender has said that the words are their own.
+	confirmed bool
 }
 
 // handle acts on an input. The sender is told of a refusal, which ends the matter.
@@ -85,6 +87,8 @@ func (t *turn) act(ctx context.Context) (err error) {
 		return refusal("this thread is another person's task. Begin one of your own.")
 	case t.in.TooLong:
 		return refusal("a message may have up to %s characters and %d files. Send a longer text as a file.", humanize.Comma(maxText), maxFiles)
+	case word != "" && t.Limits().HidesForwards && !t.confirmed:
+		t.doubt(word)
 	case word == "task":
 		return t.bring(ctx, rest)
 	case word == "new" && rest == "" && len(t.in.Files) == 0:

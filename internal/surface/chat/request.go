@@ -124,6 +124,9 @@ func wording(p belay.Pending) (text channel.Text, choices []channel.Button) {
 func (t *turn) press(ctx context.Context) error {
 	stale := refusal("that button is out of date. Its request has been answered or withdrawn.")
 	id, choice, _ := strings.Cut(t.in.Pressed, " ")
+	if id == confirming {
+		return t.confirm(ctx, choice)
+	}
 	r, _, err := first(ctx, t.desk.DB, (*request).fields, requestQuery+`WHERE id = $1`, id)
 	if err != nil || r.thread.Room != t.in.Room {
 		return cmp.Or(err, stale)

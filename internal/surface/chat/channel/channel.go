@@ -51,6 +51,8 @@ type Limits struct {
 	// Threads is set if the id of a message to a shared room is also the Thread of answers to it, and
 	// PrivateThreads if that is so in a private one.
 	Threads, PrivateThreads bool
+	// HidesForwards is set if a forwarded message looks like one that was typed.
+	HidesForwards bool
 }
 
 // What every service takes.

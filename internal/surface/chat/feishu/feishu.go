@@ -31,7 +31,7 @@ func Open(getenv func(string) string) (channel.Channel, error) {
 
 // Limits keeps a card under 30 KB, though a character may take nine bytes there.
 func (*bot) Limits() channel.Limits {
-	return channel.Limits{Text: 2500, Upload: 30_000_000, Download: 100_000_000, Threads: true, PrivateThreads: true}
+	return channel.Limits{Text: 2500, Upload: 30_000_000, Download: 100_000_000, Threads: true, PrivateThreads: true, HidesForwards: true}
 }
 
 const messages = "/open-apis/im/v1/messages"
