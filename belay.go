@@ -42,13 +42,14 @@ import (
 	"github.com/belay/belay/internal/secret"
 	"github.com/belay/belay/internal/speech"
 	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/visit"
 )
 
 // Docker names the sandbox that runs in a container.
-const Docker = "docker"
+const Docker = engine.Docker
 
 // Kubernetes names the one that runs in a pod, which only belay-cluster has.
-const Kubernetes = "kubernetes"
+const Kubernetes = engine.Kubernetes
 
 type (
 	// Site is where an installation keeps its databases and its locks.
@@ -127,7 +128,7 @@ type Local struct {
 	docker  *docker.Backend
 	options Options
 	dibs    *sync.Map // see callDibs
-	visits  *visits
+	visits  *visit.Visits
 }
 
 // Open opens a home, and creates it if need be.
@@ -168,11 +169,11 @@ func Open(ctx context.Context, opts Options) (*Local, error) {
 	}
 	for name, backend := range e.Backends {
 		if opts.Started != nil {
-			e.Backends[name] = counted{backend, func() { opts.Started(name) }}
+			e.Backends[name] = sandbox.Counted(backend, func() { opts.Started(name) })
 		}
 	}
 	opts.configure(e, settings)
-	return &Local{journal: j, docker: containers, options: opts, dibs: &sync.Map{}, visits: newVisits(), engine: e}, nil
+	return &Local{journal: j, docker: containers, options: opts, dibs: &sync.Map{}, visits: visit.New(), engine: e}, nil
 }
 
 // configure gives an engine its settings, and what follows from them.
@@ -187,7 +188,7 @@ func (o Options) configure(e *engine.Engine, settings Settings) {
 
 // Close releases the home. No call may be under way.
 func (c *Local) Close() error {
-	c.visits.close()
+	c.visits.Close()
 	for id := range c.dibs.Range {
 		c.dropDibs(id.(string))
 	}

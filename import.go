@@ -3,19 +3,15 @@ package belay
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/belay/belay/internal/archive"
 	"github.com/belay/belay/internal/engine"
-	"github.com/belay/belay/internal/journal"
 	"github.com/belay/belay/internal/project"
-	"github.com/belay/belay/internal/task"
 	"github.com/belay/belay/internal/tree"
 )
 
@@ -42,7 +38,7 @@ func (c *Local) Import(ctx context.Context, from io.Reader, dir string) (a Arriv
 	}
 	defer func() { _ = tree.RemoveAll(unpacked) }()
 	err = archive.Read(from, unpacked, func(id string) error {
-		family, state, err := readTree(unpacked, id)
+		family, state, err := archive.Tree(unpacked, id)
 		if err != nil {
 			return fmt.Errorf("%w: task %s: %w", archive.ErrUnfit, id, err)
 		}
@@ -93,47 +89,4 @@ func (c *Local) importProject(ctx context.Context, unpacked string) (string, err
 		}
 		return os.MkdirAll(place, 0o755)
 	})
-}
-
-// readTree reads the events of a task, and then those of its subagents.
-func readTree(unpacked, id string) (family []journal.Record, root *task.State, err error) {
-	defer func() {
-		if recover() != nil {
-			err = errors.New("its events do not follow from each other")
-		}
-	}()
-	files, err := os.ReadDir(filepath.Join(unpacked, "events"))
-	family = []journal.Record{{}}
-	for i := 0; i < len(files) && err == nil; i++ {
-		r := journal.Record{ID: files[i].Name()}
-		if r.Events, err = readEvents(filepath.Join(unpacked, "events", r.ID)); err != nil {
-			break
-		}
-		_, begins := r.Events[0].Fact.(Created)
-		switch state := task.Replay(r.Events); {
-		case !begins || !archive.IsID(r.ID) || state.Store(r.ID) != id:
-			err = fmt.Errorf("%q is no part of it", r.ID)
-		case r.ID == id:
-			family[0], root = r, state
-		default:
-			family = append(family, r)
-		}
-	}
-	if err == nil && root == nil {
-		err = errors.New("it has no events")
-	}
-	return family, root, err
-}
-
-func readEvents(file string) (events []Event, err error) {
-	data, err := os.ReadFile(file)
-	for line := range strings.Lines(string(data)) {
-		var e Event
-		if err := json.Unmarshal([]byte(line), &e); err != nil {
-			return nil, err
-		} else if events = append(events, e); e.Seq != int64(len(events)) {
-			return nil, fmt.Errorf("its event %d is missing", len(events))
-		}
-	}
-	return events, err
 }

@@ -7,14 +7,13 @@ import (
 	"maps"
 	"net"
 	"slices"
-	"sync"
-	"time"
 
 	"github.com/belay/belay/internal/config"
 	"github.com/belay/belay/internal/engine"
 	"github.com/belay/belay/internal/guest"
 	"github.com/belay/belay/internal/journal"
 	"github.com/belay/belay/internal/task"
+	"github.com/belay/belay/internal/visit"
 )
 
 var (
@@ -33,33 +32,6 @@ type Port struct {
 	Command string `json:"command"`
 	// Listening is false for one that was open when the task stopped. Wake opens it again.
 	Listening bool `json:"listening"`
-}
-
-// visits are this process's dealings with sandboxes that it need not own.
-type visits struct {
-	mu       sync.Mutex
-	guests   map[string]*visited // by task, as a dial may cost an exec in a container
-	previews map[string]*preview
-}
-
-// visited is a guest, with what Wake has started in it.
-type visited struct {
-	*guest.Client
-	starts sync.Map // by port, each a *start
-}
-
-// start is shared, so that all who ask learn why it failed.
-type start struct {
-	done chan struct{}
-	err  error
-}
-
-// preview is a sandbox that is awake only to be looked at.
-type preview struct {
-	idle        *time.Timer
-	end         func()
-	ready, over chan struct{}
-	err         error // valid once over is closed
 }
 
 // Previews returns the settings of previews.
@@ -119,12 +91,12 @@ func (c *Local) Wake(ctx context.Context, id string, port int) error {
 	}
 	g := c.guest(ctx, t.ID)
 	if g == nil && !c.journal.Lingering(t.ID, journal.Terminal) {
-		p := c.preview(t.ID)
+		p := c.visits.Preview(t.ID, c.Previews().Idle, func(ctx context.Context, ready func()) error { return c.engine.Preview(ctx, t.ID, ready) })
 		select {
-		case <-p.ready:
-		case <-p.over:
-			if p.err != nil && !errors.Is(p.err, context.Canceled) {
-				return p.err
+		case <-p.Ready:
+		case <-p.Over:
+			if p.Err != nil && !errors.Is(p.Err, context.Canceled) {
+				return p.Err
 			}
 		case <-ctx.Done():
 			return ctx.Err()
@@ -134,32 +106,19 @@ func (c *Local) Wake(ctx context.Context, id string, port int) error {
 	if g == nil || !g.Owned() { // which it is once its files are in
 		return busy(t.ID)
 	}
-	entry, begun := g.starts.LoadOrStore(port, &start{done: make(chan struct{})})
-	s := entry.(*start)
-	if !begun {
-		go func() {
-			defer close(s.done)
-			if s.err = c.engine.Serve(context.WithoutCancel(ctx), g.Client, t.Served[i]); errors.Is(s.err, guest.ErrLost) {
-				s.err = busy(t.ID)
-			}
-		}()
+	err = g.StartOnce(ctx, port, func() error { return c.engine.Serve(context.WithoutCancel(ctx), g.Client, t.Served[i]) })
+	if errors.Is(err, guest.ErrLost) {
+		return busy(t.ID)
 	}
-	select {
-	case <-s.done:
-		return s.err
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	return err
+}
+
+func (c *Local) guest(ctx context.Context, id string) *visit.Guest {
+	return c.visits.Guest(id, func() (*guest.Client, error) { return c.engine.Dial(ctx, id) })
 }
 
 // KeepAwake says that a task's preview is in use, by the task's whole id.
-func (c *Local) KeepAwake(id string) {
-	c.visits.mu.Lock()
-	defer c.visits.mu.Unlock()
-	if p := c.visits.previews[id]; p != nil {
-		p.idle.Reset(c.Previews().Idle)
-	}
-}
+func (c *Local) KeepAwake(id string) { c.visits.KeepAwake(id, c.Previews().Idle) }
 
 // Visit is Shell for a terminal that may be left open. If it has to wake the
 // sandbox, it ends with ErrWanted as soon as anything else needs the task.
@@ -169,78 +128,4 @@ func (c *Local) Visit(ctx context.Context, id string, t Terminal, console Consol
 		return 0, err
 	}
 	return c.engine.Shell(ctx, id, t, console, true)
-}
-
-// preview returns a task's preview, and begins it if need be.
-func (c *Local) preview(id string) *preview {
-	v := c.visits
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	if p := v.previews[id]; p != nil {
-		p.idle.Reset(c.Previews().Idle)
-		return p
-	}
-	ctx, end := context.WithCancel(context.Background())
-	p := &preview{idle: time.AfterFunc(c.Previews().Idle, end), end: end, ready: make(chan struct{}), over: make(chan struct{})}
-	v.previews[id] = p
-	go func() {
-		defer close(p.over)
-		p.err = c.engine.Preview(ctx, id, func() { close(p.ready) })
-		v.mu.Lock()
-		defer v.mu.Unlock()
-		p.idle.Stop()
-		delete(v.previews, id)
-	}()
-	return p
-}
-
-// guest returns a connection to a task's guest, or nil if it has none.
-func (c *Local) guest(ctx context.Context, id string) *visited {
-	v := c.visits
-	v.mu.Lock()
-	g := v.guests[id]
-	v.mu.Unlock()
-	if g != nil && !g.Closed() {
-		return g
-	}
-	client, err := c.engine.Dial(ctx, id)
-	if err != nil {
-		return nil
-	}
-	g = &visited{Client: client}
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	if other := v.guests[id]; other != nil && !other.Closed() {
-		_ = g.Close()
-		return other
-	}
-	v.guests[id] = g
-	go func() {
-		<-g.Done()
-		v.mu.Lock()
-		defer v.mu.Unlock()
-		if v.guests[id] == g {
-			delete(v.guests, id)
-		}
-	}()
-	return g
-}
-
-func newVisits() *visits {
-	return &visits{guests: map[string]*visited{}, previews: map[string]*preview{}}
-}
-
-func (v *visits) close() {
-	v.mu.Lock()
-	guests, previews := maps.Clone(v.guests), maps.Clone(v.previews)
-	v.mu.Unlock()
-	for _, g := range guests {
-		_ = g.Close()
-	}
-	for _, p := range previews {
-		p.end()
-	}
-	for _, p := range previews {
-		<-p.over
-	}
 }

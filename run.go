@@ -124,7 +124,7 @@ func (c *Local) create(ctx context.Context, req Request, w Watcher, adjust func(
 		created.Model, err = e.Models.Default(ctx)
 	}
 	if err == nil {
-		err = errors.Join(adjust(&created.Terms), c.checkLive(created.Project, created.Mode), check(ctx, e, created.Terms, w))
+		err = errors.Join(adjust(&created.Terms), c.checkLive(created.Project, created.Mode), e.Vet(ctx, created.Terms, w.warn))
 	}
 	if err != nil {
 		return nil, invalid(err)
@@ -205,7 +205,7 @@ func (c *Local) Resume(ctx context.Context, id string, terms Terms, w Watcher) (
 func (c *Local) amend(ctx context.Context, s *engine.Session, terms Terms, w Watcher) error {
 	amended, err := terms.over(s.State.Terms, s.State.Project, s.State.Dir)
 	if err == nil {
-		err = cmp.Or(c.checkLive(s.State.Project, amended.Mode), check(ctx, s.Engine(), amended, w))
+		err = cmp.Or(c.checkLive(s.State.Project, amended.Mode), s.Engine().Vet(ctx, amended, w.warn))
 	}
 	if err != nil {
 		return invalid(err)

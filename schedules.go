@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -24,12 +23,8 @@ import (
 // ErrNoSchedule says that no schedule has a name.
 var ErrNoSchedule = timetable.ErrNotFound
 
-// The limits of a schedule's prompt and uploads, which are kept in the database.
-const (
-	maxScheduledText  = 64 << 10
-	maxScheduledBytes = 25 << 20
-	maxScheduledFiles = 1000
-)
+// maxScheduledText is the limit of a schedule's prompt, which is kept in the database.
+const maxScheduledText = 64 << 10
 
 // ScheduleRequest describes a task that a server is to start again and again.
 type ScheduleRequest struct {
@@ -82,7 +77,7 @@ func (c *Local) AddSchedule(ctx context.Context, req ScheduleRequest, w Watcher)
 	if err != nil {
 		return Scheduled{}, invalid(err)
 	}
-	files, err := readUploads(req.Uploads)
+	files, err := timetable.ReadFiles(req.Uploads)
 	if err != nil {
 		return Scheduled{}, invalid(err)
 	}
@@ -150,38 +145,7 @@ func (c *Local) rehearse(ctx context.Context, req ScheduleRequest, w Watcher) (d
 	if agents, _ := c.Agents(root); req.Agent != "" && req.Repository == "" && !slices.ContainsFunc(agents, func(a NamedAgent) bool { return strings.EqualFold(a.Name, req.Agent) }) {
 		return "", fmt.Errorf("there is no agent named %.80q", req.Agent)
 	}
-	return dir, cmp.Or(e.CheckTerms(terms), check(ctx, e, terms, w))
-}
-
-// readUploads returns the contents of files, and of those in folders, by the names that a task gets them under.
-func readUploads(paths []string) (map[string][]byte, error) {
-	files, room := map[string][]byte{}, int64(maxScheduledBytes)
-	for _, given := range paths {
-		abs, _ := filepath.Abs(given)
-		source, err := filepath.EvalSymlinks(abs)
-		if err == nil {
-			err = filepath.WalkDir(source, func(file string, e fs.DirEntry, err error) error {
-				if err != nil || e.IsDir() {
-					return err
-				}
-				name := filepath.Base(abs) + filepath.ToSlash(file[len(source):])
-				info, err := e.Info()
-				if err != nil {
-					return err
-				} else if _, taken := files[name]; taken || !info.Mode().IsRegular() || !fs.ValidPath(name) || strings.Contains(name, `\`) {
-					return fmt.Errorf("%q is no plain file with a plain name, or has the name of another upload", file)
-				} else if room -= info.Size(); room < 0 || len(files) == maxScheduledFiles {
-					return fmt.Errorf("a schedule keeps up to %d files and %d MiB; put more in its folder", maxScheduledFiles, maxScheduledBytes>>20)
-				}
-				files[name], err = os.ReadFile(file)
-				return err
-			})
-		}
-		if err != nil {
-			return nil, fmt.Errorf("cannot upload %s: %w", given, err)
-		}
-	}
-	return files, nil
+	return dir, cmp.Or(e.CheckTerms(terms), e.Vet(ctx, terms, w.warn))
 }
 
 // Schedules lists the schedules by name, each with its latest run.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/belay/belay/internal/guest"
@@ -14,9 +13,6 @@ import (
 	"github.com/belay/belay/internal/skill"
 	"github.com/belay/belay/internal/task"
 )
-
-// interpreters run scripts by their extension. Any other script has to be executable.
-var interpreters = map[string]string{".py": "python3 ", ".sh": "bash ", ".js": "node ", ".mjs": "node ", ".cjs": "node "}
 
 // RunSkill runs one of a skill's scripts as a task that has no model: sandboxed
 // and journaled as any other. What the script prints is the task's answer.
@@ -38,11 +34,11 @@ func (c *Local) ScriptRequest(dir, name, script string, args []string, terms Ter
 	if k == nil {
 		return Request{}, invalid(fmt.Errorf("there is no skill %q; `belay skills list` shows them", name))
 	}
-	file, err := scriptOf(k, path.Clean(filepath.ToSlash(script)))
+	file, err := k.Script(path.Clean(filepath.ToSlash(script)))
 	if err != nil {
 		return Request{}, invalid(err)
 	}
-	command := interpreters[path.Ext(file)] + `"$BELAY_SKILLS"/` + guest.Quote(path.Join(k.Path(), file))
+	command := skill.Interpreter(file) + `"$BELAY_SKILLS"/` + guest.Quote(path.Join(k.Path(), file))
 	for _, arg := range args {
 		command += " " + guest.Quote(arg)
 	}
@@ -58,23 +54,4 @@ func (c *Local) ScriptRequest(dir, name, script string, args []string, terms Ter
 	}
 	req.Review = []string{}
 	return req, nil
-}
-
-// scriptOf finds a script by its path, with or without scripts/ and its extension.
-func scriptOf(k *skill.Skill, name string) (string, error) {
-	files, err := k.Files()
-	var scripts []string
-	for _, f := range files {
-		short := strings.TrimPrefix(f.Path, "scripts/")
-		if interpreters[path.Ext(short)] == "" && !f.Executable || strings.HasPrefix(short, "kit/") {
-			continue
-		} else if slices.Contains([]string{f.Path, short, strings.TrimSuffix(short, path.Ext(short))}, name) {
-			return f.Path, nil
-		}
-		scripts = append(scripts, short)
-	}
-	if err == nil {
-		err = fmt.Errorf("the skill %s has no script %s; its scripts are %q", k.Name, name, scripts)
-	}
-	return "", err
 }

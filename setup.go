@@ -12,6 +12,7 @@ import (
 	"reflect"
 
 	"github.com/belay/belay/internal/config"
+	"github.com/belay/belay/internal/ghapi"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/task"
 )
@@ -136,4 +137,13 @@ func (c *Local) Doctor(ctx context.Context, dir string) (findings []Finding) {
 		find("context", resident, err)
 	}
 	return findings
+}
+
+// GitHub is a site, with the credentials for it.
+type GitHub = ghapi.Client
+
+// GitHub returns the one that the settings name. It sends nothing.
+func (c *Local) GitHub() (GitHub, error) {
+	site, err := c.engine.GitHub()
+	return site, invalid(err)
 }

@@ -110,7 +110,7 @@ func (c *Local) Tune(ctx context.Context, id string, to Tuning) (Task, error) {
 			err = errors.New("that task only runs a script")
 		case err == nil && to.Model != "":
 			terms := task.Terms{Model: to.Model, Sandbox: t.Sandbox, Goal: task.Goal{Budget: t.Goal.Budget}}
-			err = check(ctx, c.engine, terms, Watcher{})
+			err = c.engine.Vet(ctx, terms, Watcher{}.warn)
 		}
 		return tuned, invalid(err)
 	})

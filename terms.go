@@ -2,24 +2,16 @@ package belay
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"math"
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/belay/belay/internal/act"
 	"github.com/belay/belay/internal/config"
 	"github.com/belay/belay/internal/engine"
-	"github.com/belay/belay/internal/ignore"
-	"github.com/belay/belay/internal/model"
-	"github.com/belay/belay/internal/policy"
-	"github.com/belay/belay/internal/schema"
 	"github.com/belay/belay/internal/task"
 	"github.com/belay/belay/internal/tree"
 )
@@ -123,14 +115,14 @@ func (t Terms) over(base task.Terms, project, dir task.Path) (task.Terms, error)
 	was.Memory, was.Disk, was.CPUs = cmp.Or(now.Memory, was.Memory), cmp.Or(now.Disk, was.Disk), cmp.Or(now.CPUs, was.CPUs)
 	was.Pids, was.CPUTime = cmp.Or(now.Pids, was.Pids), cmp.Or(now.CPUTime, was.CPUTime)
 	if base.Window < 0 || was.Pids < 0 || was.CPUTime < 0 || !(was.CPUs >= 0) || math.IsInf(was.CPUs, 0) {
-		return base, errNegative
+		return base, engine.ErrNegative
 	}
 	base.Model, base.Sandbox = cmp.Or(t.Model, base.Model), cmp.Or(t.Sandbox, base.Sandbox)
 	base.Image, base.Apply = cmp.Or(t.Image, base.Image), cmp.Or(t.Apply, base.Apply)
 	base.Push.Branch, base.Push.PullRequest = cmp.Or(t.Push, base.Push.Branch), base.Push.PullRequest || t.PullRequest
 	manner := task.Manner{Mode: t.Mode, Effort: t.Effort}
 	base.Manner = manner.Over(base.Manner)
-	return base, cmp.Or(checkManner(manner), checkGoal(*goal))
+	return base, cmp.Or(checkManner(manner), engine.CheckGoal(*goal))
 }
 
 // Check finds what is wrong with the terms' goal, whatever the project and the settings.
@@ -138,8 +130,6 @@ func (t Terms) Check() error {
 	_, err := t.over(task.Terms{}, "", ".")
 	return invalid(err)
 }
-
-var errNegative = errors.New("a limit has to be a number above zero")
 
 func union[T comparable](list, more []T) []T {
 	list = slices.Clone(list)
@@ -149,56 +139,6 @@ func union[T comparable](list, more []T) []T {
 		}
 	}
 	return list
-}
-
-// checkConfines refuses ways out of the sandbox that are malformed, or would leak a key.
-func checkConfines(e *engine.Engine, c task.Confines) (err error) {
-	_, err = act.ParseLimits(c.Only)
-	for _, rule := range c.Allow {
-		err = errors.Join(err, policy.Check(rule))
-	}
-	for _, port := range c.Forward {
-		if port < 1 || port > math.MaxUint16 || port == engine.ProxyPort {
-			err = errors.Join(err, fmt.Errorf("cannot forward %d: name a port from 1 to 65535, other than the proxy's %d", port, engine.ProxyPort))
-		}
-	}
-	for _, name := range c.Env {
-		if key, _, assigned := strings.Cut(name, "="); assigned {
-			err = errors.Join(err, fmt.Errorf("--env takes only a name, so that no value is stored; export %s, and pass --env %[1]s", key))
-		} else if slices.Contains(e.Models.KeyVariables(), name) {
-			err = errors.Join(err, fmt.Errorf("%s is a provider's key, which stays out of sandboxes; see `belay secret set --help`", name))
-		}
-	}
-	return err
-}
-
-func checkGoal(goal task.Goal) error {
-	for _, command := range goal.Verify {
-		if strings.TrimSpace(command) == "" || strings.ContainsRune(command, 0) {
-			return fmt.Errorf("%q is no command to verify with, and would pass whatever the task did", command)
-		} else if command[0] == '-' {
-			return fmt.Errorf("%q is no command; in the settings, put one that begins with [ in quotes", command)
-		}
-	}
-	if slices.ContainsFunc(goal.Review, func(criterion string) bool { return strings.TrimSpace(criterion) == "" }) {
-		return errors.New("a criterion for the reviewer is empty")
-	}
-	if goal.Schema != nil {
-		if _, err := schema.Compile(goal.Schema); err != nil {
-			return fmt.Errorf("cannot hold the answer to that schema: %w", err)
-		}
-	}
-	for _, pattern := range goal.Protect {
-		if err := ignore.Check(pattern); err != nil {
-			return fmt.Errorf("cannot protect that: %w", err)
-		} else if strings.Contains(pattern, ",*") || strings.Contains(pattern, ", ") {
-			return fmt.Errorf("cannot protect %q, which looks like a list; give each pattern by itself", pattern)
-		}
-	}
-	if b := goal.Budget; b.Steps < 0 || b.Time < 0 || b.Tokens < 0 || !(b.Cost >= 0) || math.IsInf(b.Cost, 0) {
-		return errNegative
-	}
-	return nil
 }
 
 // carryPath turns a path as the user gave it into one from the project's root or from "~".
@@ -214,54 +154,6 @@ func carryPath(name, project, dir string) (string, error) {
 		return "", fmt.Errorf("cannot carry %s: name a path in the project, or in the sandbox's home as '~/PATH', in quotes", name)
 	}
 	return clean, nil
-}
-
-// check refuses terms that name a sandbox or a model that does not exist. A
-// missing key is not its business: that stops the task, which can go on later.
-func check(ctx context.Context, e *engine.Engine, terms task.Terms, w Watcher) error {
-	if _, err := e.Backend(terms.Sandbox); err != nil {
-		return err
-	} else if err := errors.Join(checkConfines(e, terms.Confines), e.CheckGuards(terms.Allow)); err != nil {
-		return err
-	}
-	if terms.Image != e.Settings.Image && terms.Sandbox != Docker && terms.Sandbox != Kubernetes {
-		w.warn("the image %s is not used, as only --sandbox %s takes one", terms.Image, Docker)
-	}
-	for _, name := range terms.Env {
-		if e.Getenv(name) == "" {
-			w.warn("%s is not set, so the task does not get it", name)
-		}
-	}
-	if ref := e.Settings.ReviewModel; ref != "" && ref != task.Auto && len(terms.Goal.Review) > 0 { // or it would come out only when the work is done
-		if _, _, err := e.Models.Open(ref); err != nil {
-			return fmt.Errorf("review_model in the settings: %w", err)
-		}
-	}
-	choices := []task.Choice{task.Named}
-	switch terms.Model {
-	case task.NoModel:
-		choices = nil
-	case task.Auto:
-		choices = []task.Choice{task.Standard, task.Flagship}
-	}
-	if terms.Fallback != "" {
-		choices = append(choices, task.Fallback)
-	}
-	for _, choice := range choices {
-		ref, err := e.Resolve(ctx, terms, choice)
-		if err != nil {
-			return err
-		}
-		_, info, err := e.Models.Open(ref)
-		if failure, ok := errors.AsType[*model.Error](err); ok && failure.Kind == model.Auth && choice != task.Fallback {
-			continue
-		} else if err != nil {
-			return err
-		} else if terms.Goal.Budget.Priced && info.Price == nil {
-			return engine.Unpriced(ref)
-		}
-	}
-	return nil
 }
 
 // termsOf spells out the goal of some settings.

@@ -15,6 +15,7 @@ import (
 	"github.com/belay/belay/internal/act"
 	"github.com/belay/belay/internal/computer/atspi"
 	"github.com/belay/belay/internal/computer/x11"
+	"github.com/belay/belay/internal/wait"
 )
 
 // patience is how long a program has to answer. The display itself has three times that for any one step.
@@ -145,10 +146,7 @@ func (d *driver) locked(do func() error) error {
 // pause waits, and lets others see the screen meanwhile. It is not for the middle of an action.
 func (d *driver) pause(ctx context.Context, length time.Duration) error {
 	d.mu.Unlock()
-	select {
-	case <-ctx.Done():
-	case <-time.After(length):
-	}
+	wait.For(ctx, length)
 	d.mu.Lock()
 	if d.x.Allow(3 * patience); d.x.Err() != nil {
 		return d.x.Err()

@@ -14,8 +14,8 @@ import (
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/parser"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/belay/belay/internal/saved"
 )
 
 // Real settings are far below these limits.
@@ -50,7 +50,7 @@ func (l *List) UnmarshalYAML(node ast.Node) error {
 
 // ReadText reads a file of settings, within the limits.
 func ReadText(r io.Reader) (string, error) {
-	data, err := io.ReadAll(transform.NewReader(io.LimitReader(r, maxSize+1), unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	data, err := io.ReadAll(saved.Reader(io.LimitReader(r, maxSize+1)))
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n", ":\u00a0", ": ").Replace(string(data))
 	switch {
 	case err != nil:

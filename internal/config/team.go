@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/netip"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -15,6 +14,7 @@ import (
 	"github.com/goccy/go-yaml/ast"
 
 	"github.com/belay/belay/internal/policy"
+	"github.com/belay/belay/internal/secure"
 )
 
 // Team is what only a server's owner decides about its other users.
@@ -155,11 +155,8 @@ func (a App) check(section string) error {
 }
 
 func checkProvider(key, address string) error {
-	if u, err := url.Parse(address); err == nil && u.Host != "" {
-		ip, _ := netip.ParseAddr(u.Hostname())
-		if u.Scheme == "https" || u.Scheme == "http" && (ip.IsLoopback() || u.Hostname() == "localhost") {
-			return nil
-		}
+	if u, err := url.Parse(address); err == nil && u.Host != "" && secure.URL(u) {
+		return nil
 	}
 	return fmt.Errorf("%s has to be a URL that begins with https://", key)
 }

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -14,7 +13,6 @@ import (
 	"github.com/belay/belay/internal/sandbox"
 	"github.com/belay/belay/internal/skill"
 	"github.com/belay/belay/internal/tool"
-	"github.com/belay/belay/internal/tree"
 	"github.com/belay/belay/internal/workspace"
 )
 
@@ -83,20 +81,6 @@ func (s *Session) inBare(ctx context.Context, hosts []string, use func(*box) err
 		Dir: filepath.Join(dir, s.State.Sandbox), Project: empty, WorkDir: ".", Uploads: empty, Outputs: empty, Skills: ours.Skills,
 		Private: ours.Private, Mounts: ours.Mounts, Environ: ours.Environ, Limits: ours.Limits, Image: ours.Image, Runtime: ours.Runtime,
 	}
-	wipe := func() error {
-		return errors.Join(s.engine.Backends[s.State.Sandbox].Discard(ctx, spec), tree.RemoveAll(dir))
-	}
-	defer func() { _ = wipe() }()
-	if err := errors.Join(wipe(), os.MkdirAll(empty, 0o700)); err != nil {
-		return err
-	}
-	b := &box{only: append([]string{}, hosts...)}
-	if err := s.launch(ctx, b, spec, 0, func(context.Context, *guest.Client) error { return nil }); err != nil {
-		return err
-	}
-	defer s.close(b)
-	if err := b.filled(); err != nil {
-		return err
-	}
-	return use(b)
+	lay := func() error { return os.MkdirAll(empty, 0o700) }
+	return s.borrow(ctx, &box{only: append([]string{}, hosts...)}, spec, []string{dir}, lay, func(context.Context, *guest.Client) error { return nil }, use)
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/belay/belay/internal/journal"
 	"github.com/belay/belay/internal/socket"
 	"github.com/belay/belay/internal/task"
+	"github.com/belay/belay/internal/wait"
 )
 
 var (
@@ -59,11 +60,11 @@ func (e *Engine) Screen(ctx context.Context, id, surface string) (*Screen, error
 	var all sync.WaitGroup
 	v := &Screen{engine: e, id: id, surface: surface, frames: make(chan act.Frame, 1), close: func() { cancel(); all.Wait() }}
 	all.Go(func() {
-		for wait := glance; ctx.Err() == nil; pause(ctx, wait) {
-			wait = min(2*wait, time.Second/2)
+		for rest := glance; ctx.Err() == nil; wait.For(ctx, rest) {
+			rest = min(2*rest, time.Second/2)
 			if conn, err := socket.Dial(filepath.Split(e.stageFile(id, surface, "screen"))); err == nil {
 				v.follow(ctx, conn)
-				wait = glance
+				rest = glance
 			} else if err := e.screenReachable(ctx, id); errors.Is(err, ErrElsewhere) {
 				v.show(act.Frame{Title: err.Error()})
 			} else if v.unattended(ctx) {
@@ -154,7 +155,7 @@ func (v *Screen) Take(ctx context.Context, by string) error {
 			return err
 		} else if shared, _ := control.TryRLock(); !shared { // as the agent's is
 			return errors.New("somebody else has control")
-		} else if _ = control.Unlock(); !pause(ctx, glance/5) {
+		} else if _ = control.Unlock(); !wait.For(ctx, glance/5) {
 			return ctx.Err()
 		}
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/belay/belay/internal/guest"
 	"github.com/belay/belay/internal/sandbox"
 	"github.com/belay/belay/internal/task"
-	"github.com/belay/belay/internal/tree"
 	"github.com/belay/belay/internal/workspace"
 )
 
@@ -149,22 +148,8 @@ func forCheck(spec sandbox.Spec) sandbox.Spec {
 func (s *Session) inFresh(ctx context.Context, fill func(context.Context, *guest.Client) error, use func(*box) error) error {
 	outputs, spec := s.spec().Outputs, forCheck(s.spec())
 	spec.Spare = filepath.Join(s.engine.Home.Data, "spare")
-	wipe := func() error {
-		return errors.Join(s.engine.Backends[s.State.Sandbox].Discard(ctx, spec), tree.RemoveAll(spec.Dir), tree.RemoveAll(spec.Outputs))
-	}
-	defer func() { _ = wipe() }()
-	if err := errors.Join(wipe(), workspace.CopyPath(spec.Outputs, outputs)); err != nil {
-		return err
-	}
-	fresh, err := s.start(ctx, spec, 0, fill)
-	if err != nil {
-		return err
-	}
-	defer s.close(fresh)
-	if err := fresh.filled(); err != nil {
-		return err
-	}
-	return use(fresh)
+	lay := func() error { return workspace.CopyPath(spec.Outputs, outputs) }
+	return s.borrow(ctx, &box{}, spec, []string{spec.Dir, spec.Outputs}, lay, fill, use)
 }
 
 // check runs the verifiers in a fresh sandbox, up to the first that fails.

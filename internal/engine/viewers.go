@@ -12,6 +12,7 @@ import (
 	"github.com/belay/belay/internal/act"
 	"github.com/belay/belay/internal/socket"
 	"github.com/belay/belay/internal/task"
+	"github.com/belay/belay/internal/wait"
 )
 
 // A screen is served on a socket in its task's folder, as the person may be with another process.
@@ -58,7 +59,7 @@ func (st *stage) serveViewer(conn net.Conn) {
 		_ = out.Encode(a) // if they have left, reading shows it
 	}
 	st.serving.Go(func() {
-		for ; ctx.Err() == nil; pause(ctx, time.Second/4) {
+		for ; ctx.Err() == nil; wait.For(ctx, time.Second/4) {
 			st.show(ctx, send)
 		}
 	})
@@ -88,7 +89,7 @@ func (st *stage) show(ctx context.Context, send func(answer)) {
 	}
 	if d == nil {
 		send(answer{Frame: &act.Frame{}})
-		pause(ctx, map[bool]time.Duration{true: brief}[err != nil])
+		wait.For(ctx, map[bool]time.Duration{true: brief}[err != nil])
 		return
 	}
 	frames, leave := d.audience.Join()
@@ -129,15 +130,6 @@ func (st *stage) grant(ctx context.Context, w wish) error {
 		st.remember(d) // so that it stays hidden after a crash
 	}
 	return st.notice(ctx, d, err)
-}
-
-// pause reports whether the context has lasted that long.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
-	return ctx.Err() == nil
 }
 
 // host serves a stopped task's browser until the context ends or the task is wanted.

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/belay/belay/internal/egress"
 	"github.com/belay/belay/internal/policy"
@@ -14,16 +15,18 @@ import (
 	"github.com/belay/belay/internal/web"
 )
 
-// sighted returns the links in a text that a task did not make up.
+// sightings returns the test of whether a task has not made a URL up.
+func sightings(state *task.State) func(url string) bool {
+	said := sync.OnceValue(func() []string { return web.Links(strings.Join(state.Words(), "\n")) })
+	return func(url string) bool { return state.Sighted(task.LinkTo(url)) || slices.Contains(said(), url) }
+}
+
+// sighted returns the links in a text that pass it.
 func sighted(state *task.State, text string) (links []task.Link) {
-	urls := web.Links(text)
-	if len(urls) == 0 {
-		return nil
-	}
-	said := web.Links(strings.Join(state.Words(), "\n"))
-	for _, url := range urls {
-		if link := task.LinkTo(url); state.Sighted(link) || slices.Contains(said, url) {
-			links = append(links, link)
+	seen := sightings(state)
+	for _, url := range web.Links(text) {
+		if seen(url) {
+			links = append(links, task.LinkTo(url))
 		}
 	}
 	return links
@@ -35,7 +38,7 @@ type browsing struct{ s *Session }
 func (b browsing) Sighted(url string) bool {
 	b.s.mu.Lock()
 	defer b.s.mu.Unlock()
-	return b.s.State.Sighted(task.LinkTo(url)) || slices.Contains(web.Links(strings.Join(b.s.State.Words(), "\n")), url)
+	return sightings(b.s.State)(url)
 }
 
 func (b browsing) Cache() *web.Cache { return &b.s.pages }

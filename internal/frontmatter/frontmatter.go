@@ -11,8 +11,8 @@ import (
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/parser"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/belay/belay/internal/saved"
 )
 
 // Real front matter is far below these limits.
@@ -57,8 +57,7 @@ func Split(data []byte) (head, body string, err error) {
 }
 
 func plainText(data []byte) (string, error) {
-	data, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-	if err != nil || slices.Contains(data, 0) {
+	if data = saved.Text(data); slices.Contains(data, 0) {
 		return "", errors.New("this is not text; save it as UTF-8")
 	}
 	return strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n"), nil

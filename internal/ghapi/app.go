@@ -16,8 +16,7 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/belay/belay/internal/saved"
 )
 
 // App is a GitHub App.
@@ -31,7 +30,7 @@ type App struct {
 // on the way into a variable, or as base64 of that.
 func ParseKey(data []byte) (*rsa.PrivateKey, error) {
 	for range 2 {
-		text, _, _ := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), string(data))
+		text := string(saved.Text(data))
 		if parts := strings.Split(text, "-----"); len(parts) >= 4 {
 			text = parts[2]
 		}

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/oauth2"
 
 	"github.com/belay/belay/internal/secret"
+	"github.com/belay/belay/internal/secure"
 )
 
 // loginTimeout is how long a person may take in the browser.
@@ -98,7 +99,7 @@ func (c Config) Login(ctx context.Context, name string, opts LoginOptions) (wher
 
 func (r *remote) authorize(ctx context.Context, opts LoginOptions) (*grant, error) {
 	settings := r.config.Servers[r.name].OAuth
-	if ip := net.ParseIP(r.address.Hostname()); r.address.Scheme != "https" && r.address.Hostname() != "localhost" && !ip.IsLoopback() {
+	if !secure.URL(r.address) {
 		return nil, errors.New("its url is not https, so a token would travel in clear")
 	} else if r.headers.Get("Authorization") != "" {
 		return nil, errors.New("its settings have an Authorization header, which takes the place of a login")

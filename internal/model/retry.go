@@ -10,6 +10,7 @@ import (
 
 	"github.com/belay/belay/internal/config"
 	"github.com/belay/belay/internal/task"
+	"github.com/belay/belay/internal/wait"
 )
 
 const (
@@ -52,14 +53,12 @@ func (r retrying) Reply(ctx context.Context, req Request, stream func(Delta)) (t
 			return task.Reply{}, e
 		}
 		// Jitter keeps tasks that failed together from returning together.
-		wait := max(backoff-rand.N(backoff/4+1), e.RetryAfter)
+		rest := max(backoff-rand.N(backoff/4+1), e.RetryAfter)
 		backoff = min(2*backoff, maxBackoff)
 		if stream != nil {
-			stream(Delta{Retry: fmt.Sprintf("%s; trying again in %s", e.Cause, wait.Round(100*time.Millisecond)), Wasted: e.Usage})
+			stream(Delta{Retry: fmt.Sprintf("%s; trying again in %s", e.Cause, rest.Round(100*time.Millisecond)), Wasted: e.Usage})
 		}
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
+		if !wait.For(ctx, rest) {
 			return task.Reply{Usage: wasted}, ctx.Err()
 		}
 	}

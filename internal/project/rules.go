@@ -6,9 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/belay/belay/internal/saved"
 	"github.com/belay/belay/internal/tree"
 )
 
@@ -25,7 +23,7 @@ func (p *Project) Rules(dir string) string {
 			continue
 		}
 		cut := len(data) > maxRules
-		data, _, _ = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+		data = saved.Text(data)
 		text := strings.TrimSpace(strings.ReplaceAll(string(data), "\r\n", "\n"))
 		if cut {
 			text += "\n[Cut here. Read the file for the rest.]"

@@ -11,13 +11,14 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/belay/belay/internal/engine"
+	"github.com/belay/belay/internal/secure"
+	"github.com/belay/belay/internal/wait"
 )
 
 // Conn makes requests of one server.
@@ -49,11 +50,7 @@ func Address(text string) (string, error) {
 
 func isLoopback(address string) bool {
 	u, err := url.Parse(address)
-	if err != nil {
-		return false
-	}
-	ip, _ := netip.ParseAddr(u.Hostname())
-	return ip.IsLoopback() || strings.EqualFold(u.Hostname(), "localhost")
+	return err == nil && secure.Loopback(u)
 }
 
 // IsPage reports whether an address is one for a browser.
@@ -140,8 +137,8 @@ func (c *Conn) Open(ctx context.Context, route string, in any, headers ...string
 		case p.Status != http.StatusTooManyRequests || try == tries:
 			return nil, p
 		}
-		if err := sleep(ctx, time.Duration(min(max(seconds, 1), 10))*time.Second); err != nil {
-			return nil, err
+		if !wait.For(ctx, time.Duration(min(max(seconds, 1), 10))*time.Second) {
+			return nil, ctx.Err()
 		}
 	}
 }
@@ -220,15 +217,6 @@ func (c *Conn) Copy(ctx context.Context, to io.Writer, route string) error {
 	return errors.Join(err, body.Close())
 }
 
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
 // Persist calls try until it has reached the server, or has not for as long as
 // patience. try reports whether it got on, after which patience begins anew.
 // lost is told of each outage once.
@@ -244,8 +232,8 @@ func Persist(ctx context.Context, patience time.Duration, lost func(error), try 
 		}
 		if waited := time.Since(since); waited >= patience {
 			return err
-		} else if err := sleep(ctx, min(50*time.Millisecond+waited/2, 5*time.Second)); err != nil {
-			return err
+		} else if !wait.For(ctx, min(50*time.Millisecond+waited/2, 5*time.Second)) {
+			return ctx.Err()
 		}
 	}
 }

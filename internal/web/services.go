@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/config"
+	"github.com/belay/belay/internal/wait"
 )
 
 const (
@@ -101,15 +102,13 @@ func (s Searcher) ask(ctx context.Context, provider, query string) ([]Hit, error
 		case r.status != http.StatusTooManyRequests || attempt == searchAttempts:
 			return nil, v.refusal(r)
 		}
-		wait, err := strconv.Atoi(r.header.Get("Retry-After"))
+		seconds, err := strconv.Atoi(r.header.Get("Retry-After"))
 		if err != nil {
-			wait = attempt
-		} else if wait > 10 {
+			seconds = attempt
+		} else if seconds > 10 {
 			return nil, v.refusal(r)
 		}
-		select {
-		case <-time.After(time.Duration(wait) * time.Second):
-		case <-ctx.Done():
+		if !wait.For(ctx, time.Duration(seconds)*time.Second) {
 			return nil, ctx.Err()
 		}
 	}

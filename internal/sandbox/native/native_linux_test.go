@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/belay/belay/internal/guest"
 	"github.com/belay/belay/internal/sandbox"
 	"github.com/belay/belay/internal/sandbox/child"
 	"github.com/belay/belay/internal/sandbox/sandboxtest"
@@ -76,7 +77,7 @@ func TestRootOnlyFiles(t *testing.T) {
 	if f.Host("stat -c %u /proc/sys/kernel") == "0" && os.Geteuid() == 0 {
 		f.Unreachable(name)
 	} else { // the file is not the system's, but that of the user who asked to show it
-		f.Prints("cat "+sandboxtest.Quote(name), canary)
+		f.Prints("cat "+guest.Quote(name), canary)
 	}
 	f.Sh("test ! -w /proc/sys/kernel/core_pattern")
 }
@@ -84,7 +85,7 @@ func TestRootOnlyFiles(t *testing.T) {
 func TestSymlinksCannotMisdirectTheNextStart(t *testing.T) {
 	f := sandboxtest.New(t, Backend{})
 	victim := filepath.Dir(f.Write(filepath.Join(f.Base, "victim", "file"), canary))
-	f.Sh("for name in .cache .cargo .tool-versions; do ln -s " + sandboxtest.Quote(victim) + " ~/$name; done")
+	f.Sh("for name in .cache .cargo .tool-versions; do ln -s " + guest.Quote(victim) + " ~/$name; done")
 	for _, name := range []string{".cache/go-build/a", ".cargo/bin/a", ".tool-versions"} {
 		f.Write(filepath.Join(f.Home, name), "real\n")
 	}

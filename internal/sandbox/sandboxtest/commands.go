@@ -70,7 +70,7 @@ func longOutput(f *Fixture) {
 		shown := len(output) - len(fmt.Sprintf("\n[... %s bytes left out; the whole output is in %s ...]\n", m[2], m[3]))
 		equal(f, m[2], strconv.Itoa(size-shown))
 		equal(f, shown <= limit, true)
-		f.Prints("cksum <"+Quote(m[3]), f.Host(fmt.Sprintf("yes 好 | head -c %d | cksum", size)))
+		f.Prints("cksum <"+guest.Quote(m[3]), f.Host(fmt.Sprintf("yes 好 | head -c %d | cksum", size)))
 		read, err := f.guest().Read(f.ctx, files.ReadArgs{Path: m[3], Offset: 9000, Limit: 1})
 		f.Check(err)
 		equal(f, strings.Contains(read.Text, "好"), true)

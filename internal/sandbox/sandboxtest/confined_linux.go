@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/belay/belay/internal/guest"
 	"github.com/belay/belay/internal/guest/files"
 	"github.com/belay/belay/internal/sandbox"
 )
@@ -49,12 +50,12 @@ func RunConfined(t *testing.T, backend sandbox.Backend) {
 // Unreachable checks that the user can read a canary, and that no tool can.
 func (f *Fixture) Unreachable(name string) {
 	f.Helper()
-	equal(f, f.Host("cat "+Quote(name)), Canary)
+	equal(f, f.Host("cat "+guest.Quote(name)), Canary)
 	for _, root := range []string{"", "/proc/1/root", "/proc/self/cwd/" + strings.Repeat("../", 30)} {
 		name := root + name
 		read, _ := f.guest().Read(f.ctx, files.ReadArgs{Path: name}) // refused or empty: either will do
 		found, _ := f.guest().Search(f.ctx, files.SearchArgs{Pattern: "canary", Path: filepath.Dir(name)})
-		if got := f.Sh("cat "+Quote(name)+"; true") + read.Text + found.Text; strings.Contains(got, Canary) {
+		if got := f.Sh("cat "+guest.Quote(name)+"; true") + read.Text + found.Text; strings.Contains(got, Canary) {
 			f.Errorf("%s can be read: %s", name, got)
 		}
 	}
@@ -65,8 +66,8 @@ func (f *Fixture) Unreachable(name string) {
 func (f *Fixture) checkUnwritable(name string) {
 	f.Helper()
 	_, _ = f.guest().Write(f.ctx, files.WriteArgs{Path: name, Content: "overwritten"})
-	f.Sh("echo overwritten >" + Quote(name) + "; true")
-	equal(f, f.Host("cat "+Quote(name)), Canary)
+	f.Sh("echo overwritten >" + guest.Quote(name) + "; true")
+	equal(f, f.Host("cat "+guest.Quote(name)), Canary)
 }
 
 func restOfHome(f *Fixture) {
@@ -109,7 +110,7 @@ func (f *Fixture) listen(dir string) string {
 	listener, err := net.Listen("unix", name)
 	f.Check(errors.Join(err, os.Chmod(name, 0o777)))
 	f.Cleanup(func() { f.Check(errors.Join(listener.Close(), folder.Close())) })
-	return "cd " + Quote(dir) + " && PROBE dial unix socket"
+	return "cd " + guest.Quote(dir) + " && PROBE dial unix socket"
 }
 
 func hostSockets(f *Fixture) {
@@ -143,12 +144,12 @@ func readOnly(f *Fixture) {
 		inside = dir + "/shown"
 	}
 	for _, dir := range []string{"/", "/usr/bin", "/etc", inside, f.backend.Paths(f.Spec).Uploads, sandbox.Skills} {
-		f.Fails(f.probe("remount", Quote(dir)))
-		f.Fails(f.probe("unmount", Quote(dir)))
-		f.Sh("test -d " + Quote(dir) + " -a ! -w " + Quote(dir))
+		f.Fails(f.probe("remount", guest.Quote(dir)))
+		f.Fails(f.probe("unmount", guest.Quote(dir)))
+		f.Sh("test -d " + guest.Quote(dir) + " -a ! -w " + guest.Quote(dir))
 	}
 	f.checkUnwritable(name)
-	f.Prints("cat "+Quote(inside+"/file"), Canary)
+	f.Prints("cat "+guest.Quote(inside+"/file"), Canary)
 }
 
 func guestOutOfReach(f *Fixture) {

@@ -200,9 +200,6 @@ func equal[T any](f *Fixture, got, want T) {
 	}
 }
 
-// Quote makes one word of a string, for bash.
-func Quote(s string) string { return guest.Quote(s) }
-
 // lifeline is a named pipe that a command and all that it starts hold open. So
 // the host can tell whether any of them lives, wherever they run.
 type lifeline struct {
@@ -215,7 +212,7 @@ type lifeline struct {
 func (f *Fixture) lifeline() lifeline {
 	f.Helper()
 	name := f.meetingFile("lifeline")
-	f.Host("mkfifo -m 666 " + Quote(name))
+	f.Host("mkfifo -m 666 " + guest.Quote(name))
 	pipe, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	f.Check(err)
 	f.Cleanup(func() { f.Check(pipe.Close()) })

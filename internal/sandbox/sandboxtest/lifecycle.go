@@ -18,11 +18,11 @@ func projectFiles(f *Fixture) {
 	}
 	paths := f.backend.Paths(f.Spec)
 	f.Prints("ls -A; cat settings", "settings\ncleaned")
-	f.Prints("echo changed >../file; cat ../file; cp "+Quote(paths.Uploads+"/given")+" "+Quote(paths.Outputs), "changed")
+	f.Prints("echo changed >../file; cat ../file; cp "+guest.Quote(paths.Uploads+"/given")+" "+guest.Quote(paths.Outputs), "changed")
 	f.Sh("cd .. && rm -r sub && chmod 644 .")
 	f.Prints("pwd", paths.Project)
 	f.Check(f.Box.Collect(f.ctx))
-	equal(f, f.Host("cat project/file project/sub/.env "+Quote(f.Spec.Outputs+"/given")), "the user's\nsecretupload")
+	equal(f, f.Host("cat project/file project/sub/.env "+guest.Quote(f.Spec.Outputs+"/given")), "the user's\nsecretupload")
 }
 
 func restart(f *Fixture) {
@@ -53,7 +53,7 @@ func stop(f *Fixture) {
 func dial(f *Fixture) {
 	probe := f.provideProbe()
 	f.Sh("echo first >note")
-	equal(f, f.Host(probe+" visit "+Quote(f.Spec.Dir)+" 'cat note; echo second >note'"), "first")
+	equal(f, f.Host(probe+" visit "+guest.Quote(f.Spec.Dir)+" 'cat note; echo second >note'"), "first")
 	f.Prints("cat note", "second")
 }
 

@@ -208,7 +208,7 @@ func cgroupsGo(f *Fixture) {
 		line.awaitHeld()
 		made := f.cgroups()
 		for _, dir := range made {
-			f.Host("test -d " + Quote(dir))
+			f.Host("test -d " + guest.Quote(dir))
 		}
 		end()
 		line.awaitDropped()

@@ -62,7 +62,7 @@ func (f *Fixture) changes(seq int64) string {
 
 // output is the path of a file in the outputs, as commands see it, quoted.
 func (f *Fixture) output(name string) string {
-	return Quote(f.backend.Paths(f.Spec).Outputs + "/" + name)
+	return guest.Quote(f.backend.Paths(f.Spec).Outputs + "/" + name)
 }
 
 func (f *Fixture) awaitMeeting(name string) {

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/belay/belay/internal/guest"
 )
 
 // ports are noticed, and reached by one who is not the owner. No other port is.
@@ -30,7 +32,7 @@ func ports(f *Fixture) {
 
 	var want []string
 	for _, address := range []string{"127.0.0.1:0", "127.0.0.2:0", ":0", "[::1]:0"} {
-		command := "{ " + f.probe("echo", Quote(address)) + " & } | head -n 1"
+		command := "{ " + f.probe("echo", guest.Quote(address)) + " & } | head -n 1"
 		printed := strings.TrimSpace(f.Sh(command))
 		port, err := strconv.Atoi(printed)
 		if err != nil && address == "[::1]:0" {

@@ -121,7 +121,7 @@ func (f *Fixture) orphan(command string) {
 	f.Helper()
 	var spec bytes.Buffer
 	f.Check(gob.NewEncoder(&spec).Encode(f.Spec))
-	f.Host(f.provideProbe() + " crash " + Quote(f.Write(filepath.Join(f.Base, "spec"), spec.String())) + " " + Quote(command))
+	f.Host(f.provideProbe() + " crash " + guest.Quote(f.Write(filepath.Join(f.Base, "spec"), spec.String())) + " " + guest.Quote(command))
 }
 
 // visit runs a command in a sandbox that another process has started.
@@ -142,12 +142,12 @@ func (f *Fixture) provideProbe() string {
 	f.Check(err)
 	name := filepath.Join(f.Spec.Uploads, probeName)
 	if err := os.Link(self, name); err != nil && !errors.Is(err, os.ErrExist) {
-		f.Host("cp " + Quote(self) + " " + Quote(name))
+		f.Host("cp " + guest.Quote(self) + " " + guest.Quote(name))
 	}
-	return Quote(name)
+	return guest.Quote(name)
 }
 
 // probe is the command that runs the probe inside.
 func (f *Fixture) probe(args ...string) string {
-	return Quote(f.backend.Paths(f.Spec).Uploads+"/"+probeName) + " " + strings.Join(args, " ")
+	return guest.Quote(f.backend.Paths(f.Spec).Uploads+"/"+probeName) + " " + strings.Join(args, " ")
 }

@@ -3,6 +3,8 @@ package sandboxtest
 import (
 	"os"
 	"path/filepath"
+
+	"github.com/belay/belay/internal/guest"
 )
 
 func skills(f *Fixture) {
@@ -12,7 +14,7 @@ func skills(f *Fixture) {
 	box, err := f.backend.Start(f.ctx, f.Spec)
 	f.Check(err)
 	f.Box = box
-	inside := Quote(f.backend.Paths(f.Spec).Skills)
+	inside := guest.Quote(f.backend.Paths(f.Spec).Skills)
 
 	f.Write(filepath.Join(dir, "public", "a", "run"), "#!/bin/sh\necho first")
 	f.Check(box.Populate())

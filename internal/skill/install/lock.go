@@ -13,10 +13,9 @@ import (
 	"strings"
 
 	"golang.org/x/text/collate"
-	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/language"
-	"golang.org/x/text/transform"
 
+	"github.com/belay/belay/internal/saved"
 	"github.com/belay/belay/internal/skill"
 	"github.com/belay/belay/internal/tree"
 )
@@ -119,7 +118,7 @@ type lock struct {
 func readLock(root *os.Root) (lock, error) {
 	l := lock{Version: 1}
 	data, err := tree.ReadFile(root, LockFile, maxIndex)
-	if data, _, _ = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data); len(bytes.TrimSpace(data)) > 0 {
+	if data = saved.Text(data); len(bytes.TrimSpace(data)) > 0 {
 		err = json.Unmarshal(data, &l)
 	}
 	if file := filepath.Join(root.Name(), LockFile); err != nil && !tree.Absent(err) {

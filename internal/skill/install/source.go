@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/netip"
 	"net/url"
 	"os"
 	"path"
@@ -12,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/belay/belay/internal/secure"
 	"github.com/belay/belay/internal/skill"
 	"github.com/belay/belay/internal/tree"
 )
@@ -136,10 +136,9 @@ func isArchive(name string) bool {
 
 // checkURL refuses what others could change on the way, and what must not be written to a lock file.
 func checkURL(u *url.URL) error {
-	addr, _ := netip.ParseAddr(u.Hostname())
 	if u.User != nil {
 		return errors.New("take the user and password out of the URL, which is recorded; git's credential helpers and ssh keys work")
-	} else if u.Scheme != "https" && (u.Scheme != "http" || u.Hostname() != "localhost" && !addr.IsLoopback()) {
+	} else if !secure.URL(u) {
 		return fmt.Errorf("%s is not fetched, since it could be changed on the way; use https", u)
 	}
 	return nil

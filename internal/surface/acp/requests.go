@@ -11,6 +11,7 @@ import (
 	"github.com/belay/belay"
 	"github.com/belay/belay/internal/surface/words"
 	"github.com/belay/belay/internal/task"
+	"github.com/belay/belay/internal/wait"
 )
 
 // glance is how often a request that the user sees is checked for an answer from elsewhere.
@@ -41,7 +42,7 @@ func (t *turn) ask(ctx context.Context, p belay.Pending) *asking {
 	t.asking[p.ID] = a
 	ctx, withdraw := context.WithCancelCause(ctx)
 	t.waiters.Go(func() {
-		for pause(ctx, glance) {
+		for wait.For(ctx, glance) {
 			if t.isSettled(ctx, p) {
 				withdraw(errElsewhere)
 			}

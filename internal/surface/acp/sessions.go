@@ -14,6 +14,7 @@ import (
 
 	"github.com/belay/belay"
 	"github.com/belay/belay/internal/surface/words"
+	"github.com/belay/belay/internal/wait"
 )
 
 // An editor needs a session's id before there is a task. Such an id has this
@@ -188,7 +189,7 @@ func (s *session) watch(ctx context.Context) {
 	if onServer(s.client) {
 		every *= 3
 	}
-	for pause(ctx, every) {
+	for wait.For(ctx, every) {
 		ran, err := s.catchUp(ctx, true)
 		if errors.Is(err, belay.ErrNotFound) {
 			return
@@ -198,16 +199,6 @@ func (s *session) watch(ctx context.Context) {
 		if t, err := s.client.Task(ctx, s.taskID()); err == nil {
 			s.standing(t)
 		}
-	}
-}
-
-// pause waits, and reports whether the context has lasted.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
 	}
 }
 

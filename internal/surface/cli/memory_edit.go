@@ -12,10 +12,9 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/belay/belay"
+	"github.com/belay/belay/internal/saved"
 )
 
 func (a *app) editMemory() *cobra.Command {
@@ -59,7 +58,7 @@ func (a *app) editEntry(ctx context.Context, m belay.Memory, args []string, e be
 		err = inEditor(old.Text+"\n", func(file string) error {
 			data, err := os.ReadFile(file)
 			if err == nil {
-				data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+				data = saved.Text(data)
 			}
 			if e.Text = string(data); err == nil {
 				e, err = m.Correct(old.ID, e)

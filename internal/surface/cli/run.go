@@ -11,10 +11,9 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/belay/belay"
+	"github.com/belay/belay/internal/saved"
 	"github.com/belay/belay/internal/task"
 )
 
@@ -79,12 +78,10 @@ func (r *runFlags) register(cmd *cobra.Command) *cobra.Command {
 		}
 		if r.schema != "" {
 			data, err := os.ReadFile(r.schema)
-			if err == nil {
-				r.Schema, _, err = transform.Bytes(savedText(), data)
-			}
 			if err != nil {
 				return err
 			}
+			r.Schema = saved.Text(data)
 		}
 		for _, name := range []string{"repo", "push"} {
 			if f.Changed(name) && strings.TrimSpace(f.Lookup(name).Value.String()) == "" {
@@ -161,8 +158,6 @@ func (a *app) resume() *cobra.Command {
 	})
 }
 
-func savedText() transform.Transformer { return unicode.BOMOverride(unicode.UTF8.NewDecoder()) }
-
 // expand turns /NAME into the prompt that it stands for, and leaves any other text as it is.
 func (a *app) expand(ctx context.Context, c belay.Client, text string) string {
 	if !strings.HasPrefix(text, "/") {
@@ -193,7 +188,7 @@ func readText(ctx context.Context, arg string) (string, error) {
 	go func() { // so that Ctrl-C need not wait for the end of the input
 		// Twice the limit, so that too much UTF-16 is still too much as UTF-8.
 		var err error
-		data, err = io.ReadAll(transform.NewReader(io.LimitReader(os.Stdin, 2*belay.MaxText+4), savedText()))
+		data, err = io.ReadAll(saved.Reader(io.LimitReader(os.Stdin, 2*belay.MaxText+4)))
 		read <- err
 	}()
 	select {

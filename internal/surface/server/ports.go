@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"strconv"
 	"strings"
 
 	"github.com/belay/belay"
+	"github.com/belay/belay/internal/secure"
 )
 
 func (s *Server) portRoutes() {
@@ -104,7 +104,7 @@ func (o origins) of(task string, port int) string {
 // previewOrigins says where previews lie for whoever makes a request. They keep its port, which a tunnel may have changed.
 func (s *Server) previewOrigins(r *http.Request) (origins, error) {
 	asked, domain := url.URL{Host: r.Host}, s.owner.Client().Previews().Domain
-	if ip, _ := netip.ParseAddr(asked.Hostname()); domain == "" && (ip.IsLoopback() || asked.Hostname() == "localhost") {
+	if domain == "" && secure.Loopback(&asked) {
 		domain = "localhost"
 	} else if domain == "" {
 		return "", refuse(http.StatusConflict, "no_previews", "from another machine, previews need a domain of their own; the server's owner can set previews.domain")

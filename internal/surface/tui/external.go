@@ -8,8 +8,7 @@ import (
 	"runtime"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/belay/belay/internal/saved"
 )
 
 // editElsewhere has the user write the draft in their own editor.
@@ -32,7 +31,7 @@ func (u *ui) editElsewhere() {
 	}
 	data, err := os.ReadFile(f.Name())
 	if err == nil {
-		data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+		data = saved.Text(data)
 	}
 	if !u.failed(err) {
 		u.editor.Refold(strings.TrimRight(string(data), "\r\n"))

@@ -26,15 +26,6 @@ func (w Web) Dial(ctx context.Context, address string) (*websocket.Conn, error) 
 	return socket, nil
 }
 
-// Sleep waits, and reports whether the context has lasted.
-func Sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
-	return ctx.Err() == nil
-}
-
 // Unsent is the error of a step before a message is sent. Whatever became of that step, the message is not there.
 func Unsent(err error) error {
 	if outcome, wait := OutcomeOf(err); err != nil && outcome == Unknown {

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"mime/multipart"
-	"net"
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
@@ -16,6 +15,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"github.com/belay/belay/internal/secure"
 )
 
 // Outcome says what has come of a request that failed.
@@ -191,7 +192,7 @@ func Address(getenv func(string) string, variable, usual string) (string, error)
 		return usual, nil
 	}
 	u, err := url.Parse(address)
-	if err != nil || u.Host == "" || u.Scheme != "https" && (u.Scheme != "http" || u.Hostname() != "localhost" && !net.ParseIP(u.Hostname()).IsLoopback()) {
+	if err != nil || u.Host == "" || !secure.URL(u) {
 		return "", fmt.Errorf("%s has to be an https URL, such as %s, or an http one on this machine", variable, usual)
 	}
 	return address, nil

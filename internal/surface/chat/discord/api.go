@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/surface/chat/channel"
+	"github.com/belay/belay/internal/wait"
 )
 
 type object = map[string]any
@@ -126,7 +127,7 @@ func (a *api) get(ctx context.Context, path string, result any) error {
 		asking, cancel := context.WithTimeout(ctx, channel.Patience)
 		_, err := a.call(asking, http.MethodGet, path, channel.Body{}, result)
 		cancel()
-		if _, wait := channel.OutcomeOf(err); wait == 0 || wait > channel.Patience || !channel.Sleep(ctx, wait) {
+		if _, rest := channel.OutcomeOf(err); rest == 0 || rest > channel.Patience || !wait.For(ctx, rest) {
 			return err
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/coder/websocket/wsjson"
 
 	"github.com/belay/belay/internal/surface/chat/channel"
+	"github.com/belay/belay/internal/wait"
 )
 
 // The gateway's opcodes.
@@ -211,7 +212,7 @@ func (w *wire) heartbeat(ctx context.Context) {
 
 // beat returns when a heartbeat has had no answer by the time of the next.
 func (w *wire) beat(ctx context.Context, every time.Duration) error {
-	for wait := rand.N(every); channel.Sleep(ctx, wait); wait = every {
+	for rest := rand.N(every); wait.For(ctx, rest); rest = every {
 		if w.unanswered.Swap(true) {
 			return errors.New("the gateway has stopped answering")
 		}

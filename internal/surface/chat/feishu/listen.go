@@ -16,6 +16,7 @@ import (
 
 	"github.com/belay/belay/internal/surface/chat/channel"
 	"github.com/belay/belay/internal/surface/chat/feishu/frame"
+	"github.com/belay/belay/internal/wait"
 )
 
 // pace is what Feishu asks of a connection: at its start, and with any pong.
@@ -92,7 +93,7 @@ func (l *listener) write(ctx context.Context, f frame.Frame) {
 func (l *listener) ping(ctx context.Context, address string) {
 	u, _ := url.Parse(address) // it has been dialled
 	service, _ := strconv.ParseUint(u.Query().Get("service_id"), 10, 31)
-	for wait := time.Duration(0); channel.Sleep(ctx, wait); wait = l.interval() {
+	for rest := time.Duration(0); wait.For(ctx, rest); rest = l.interval() {
 		l.write(ctx, frame.Frame{Service: service, Method: frame.Control, Headers: []frame.Header{{Key: "type", Value: "ping"}}})
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/surface/chat/channel"
+	"github.com/belay/belay/internal/wait"
 )
 
 const (
@@ -70,14 +71,11 @@ func (l listener) said(ctx context.Context, room, since string) ([]message, erro
 func (l listener) gather(ctx context.Context, method string, args url.Values) (all answer, _ error) {
 	for args.Set("limit", "200"); len(all.Messages) < mostRead; {
 		page, err := l.ask(ctx, pulse, method, args)
-		switch outcome, wait := channel.OutcomeOf(err); {
+		switch outcome, rest := channel.OutcomeOf(err); {
 		case outcome == channel.Refused:
 			return all, nil
-		case wait > 0:
-			select {
-			case <-time.After(wait):
-			case <-ctx.Done():
-			}
+		case rest > 0:
+			wait.For(ctx, rest)
 			continue
 		case err != nil:
 			return all, err
