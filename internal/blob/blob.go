@@ -30,10 +30,13 @@ type Store struct {
 	bucket Bucket
 	task   string
 	dir    string
+	held   held
 }
 
 // New returns the store of a task, whose large blobs lie in a bucket under dir.
-func New(db *sql.DB, bucket Bucket, task, dir string) *Store { return &Store{db, bucket, task, dir} }
+func New(db *sql.DB, bucket Bucket, task, dir string) *Store {
+	return &Store{db: db, bucket: bucket, task: task, dir: dir}
+}
 
 // Digest names content without storing it.
 func Digest(r io.Reader) (string, error) {
@@ -53,7 +56,9 @@ func (s *Store) Put(ctx context.Context, r io.Reader) (string, error) {
 	}
 	sum := sha256.Sum256(head)
 	digest := hex.EncodeToString(sum[:])
-	_, err = s.db.ExecContext(ctx, insert, s.task, digest, head)
+	if !s.held.keep(digest, head) {
+		_, err = s.db.ExecContext(ctx, insert, s.task, digest, head)
+	}
 	return digest, err
 }
 
@@ -67,8 +72,10 @@ func (s *Store) DeleteFiles(ctx context.Context) error { return s.bucket.Delete(
 
 // Open reads a blob. The read that reaches the end fails if the blob is damaged.
 func (s *Store) Open(ctx context.Context, digest string) (r io.ReadCloser, size int64, err error) {
-	var data []byte
-	err = s.db.QueryRowContext(ctx, `SELECT data FROM blobs WHERE task = $1 AND digest = $2`, s.task, digest).Scan(&data)
+	data, held := s.held.find(digest)
+	if !held {
+		err = s.db.QueryRowContext(ctx, `SELECT data FROM blobs WHERE task = $1 AND digest = $2`, s.task, digest).Scan(&data)
+	}
 	if err == nil {
 		return &checked{row{bytes.NewReader(data)}, sha256.New(), digest}, int64(len(data)), nil
 	}

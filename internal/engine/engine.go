@@ -125,7 +125,9 @@ func (s *Session) waiting(wait func()) {
 func (s *Session) Engine() *Engine { return s.engine }
 
 func (s *Session) openWorkspace(ctx context.Context) (err error) {
-	s.ws, err = s.engine.Workspace(ctx, s.ID, s.State)
+	if s.ws, err = s.engine.Workspace(ctx, s.ID, s.State); err == nil {
+		s.Cargo = s.ws.Blobs()
+	}
 	return err
 }
 

@@ -37,6 +37,7 @@ func (s *Session) refresh() error {
 // of it and of the outputs. It is not given up halfway, which would lose changes.
 func (s *Session) snapshot(ctx context.Context, thorough bool) (changed task.Changed, facts []task.Fact, err error) {
 	ctx = context.WithoutCancel(ctx)
+	defer s.ws.Blobs().Hold()()
 	if b := s.box; b != nil {
 		g := b.Guest()
 		if thorough {

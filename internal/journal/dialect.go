@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 
+	"github.com/belay/belay/internal/blob"
 	"github.com/belay/belay/internal/task"
 )
 
@@ -31,6 +32,7 @@ type batch struct {
 	micros int64
 	types  []string
 	data   [][]byte
+	blobs  blob.Rows
 	// before, if set, comes first in the same transaction.
 	before func(*sql.Tx) error
 }

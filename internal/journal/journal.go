@@ -45,7 +45,7 @@ func OpenAt(ctx context.Context, site store.Site, dir string) (_ *Journal, err e
 		return nil, err
 	}
 	j := &Journal{
-		Bucket: blob.Folder{}, site: site, dir: dir, file: filepath.Join(dir, "journal.db"),
+		Bucket: blob.Folder{}, site: site, dir: dir, file: filepath.Join(dir, store.JournalFile),
 		bell: bell{watches: map[string]map[*Watch]bool{}, held: map[string]bool{}, foreign: map[string]string{}},
 	}
 	if j.db, err = site.Open(ctx, j.file, store.Migrations); err != nil {

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/belay/belay/internal/blob"
 	"github.com/belay/belay/internal/task"
 	"github.com/belay/belay/internal/tree"
 )
@@ -25,6 +26,8 @@ type Owner struct {
 	State *task.State
 	// Observe, if set, is given each event right after it is folded.
 	Observe func(task.Event)
+	// Cargo, if set, is a store whose held blobs are committed with the next events.
+	Cargo *blob.Store
 
 	// Epoch is higher than that of every earlier owner, or 0 on one machine.
 	Epoch int64
@@ -161,7 +164,11 @@ func (o *Owner) append(ctx context.Context, durable bool, facts []task.Fact) err
 	if len(facts) == 0 {
 		return nil
 	}
-	events, err := o.j.append(ctx, batch{id: o.ID, durable: durable, epoch: o.Epoch}, facts)
+	var events []task.Event
+	err := o.Cargo.Commit(func(blobs blob.Rows) (err error) {
+		events, err = o.j.append(ctx, batch{id: o.ID, durable: durable, epoch: o.Epoch, blobs: blobs}, facts)
+		return err
+	})
 	if err != nil {
 		return err
 	}

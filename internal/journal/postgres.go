@@ -23,14 +23,20 @@ const appending = `
 	), added AS (
 		INSERT INTO events SELECT task, seq - cardinality($4) + n, $3, type, data
 		FROM head, unnest($4, $5::bytea[]) WITH ORDINALITY AS fact (type, data, n)
-	) SELECT seq FROM head`
+	)`
+
+const storing = `, stored AS (INSERT INTO blobs SELECT $6, digest, data FROM head, unnest($7::text[], $8::bytea[]) AS blob (digest, data) ON CONFLICT DO NOTHING)`
 
 // insert is one statement, unless something goes with it or the answer to an earlier try was lost.
 func (j postgres) insert(ctx context.Context, b batch) (seq int64, err error) {
-	args := []any{b.id, b.epoch, b.micros, b.types, b.data}
+	const answer = ` SELECT seq FROM head`
+	statement, args := appending+answer, []any{b.id, b.epoch, b.micros, b.types, b.data}
+	if b.blobs.Data != nil {
+		statement, args = appending+storing+answer, append(args, b.blobs.Task, b.blobs.Digests, b.blobs.Data)
+	}
 	err = store.Persist(func(again bool) error {
 		if !again && b.before == nil {
-			return j.db.QueryRowContext(ctx, appending, args...).Scan(&seq)
+			return j.db.QueryRowContext(ctx, statement, args...).Scan(&seq)
 		}
 		return store.TransactApart(ctx, j.db, func(tx *sql.Tx) (err error) {
 			if again {
@@ -45,7 +51,7 @@ func (j postgres) insert(ctx context.Context, b batch) (seq int64, err error) {
 				}
 			}
 			if err == nil {
-				err = tx.QueryRowContext(ctx, appending, args...).Scan(&seq)
+				err = tx.QueryRowContext(ctx, statement, args...).Scan(&seq)
 			}
 			return err
 		})

@@ -34,6 +34,9 @@ func (j sqlite) insert(ctx context.Context, b batch) (seq int64, err error) {
 		if err == nil {
 			err = tx.StmtContext(ctx, j.last).QueryRowContext(ctx, b.id).Scan(&key, &seq)
 		}
+		if err == nil {
+			err = b.blobs.Insert(ctx, tx)
+		}
 		for i, add := 0, tx.StmtContext(ctx, j.add); i < len(b.data) && err == nil; i++ {
 			seq++
 			_, err = add.ExecContext(ctx, key, seq, b.micros, b.types[i], b.data[i])

@@ -20,6 +20,9 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
+// JournalFile is the name of a home's database.
+const JournalFile = "journal.db"
+
 // Migrations are those of a journal.
 //
 //go:embed migrations

@@ -41,6 +41,9 @@ func Open(projectPath, workDir task.Path, dir string, blobs *blob.Store) (*Works
 	return &Workspace{Project: p, WorkDir: string(workDir), dir: dir, blobs: blobs}, nil
 }
 
+// Blobs is where the contents of the task's files are stored.
+func (w *Workspace) Blobs() *blob.Store { return w.blobs }
+
 // Close releases the project.
 func (w *Workspace) Close() error {
 	if w.clock != nil {

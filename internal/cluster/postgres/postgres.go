@@ -42,7 +42,8 @@ type Site struct {
 
 	opts   Options
 	prefix string
-	pool   *pgxpool.Pool
+	// journals is apart from the pool for all else, or each step would have its connections change their schema twice.
+	pool, journals *pgxpool.Pool
 	// own has the site's own tables. Its pool is apart, so that no load can hold up a heartbeat.
 	own     *sql.DB
 	ownPool *pgxpool.Pool
@@ -77,11 +78,10 @@ func Open(ctx context.Context, opts Options) (_ *Site, err error) {
 	}
 	apart := config.Copy()
 	apart.MaxConns = 3
-	if s.pool, err = pgxpool.NewWithConfig(ctx, config); err != nil {
-		return nil, err
-	} else if s.ownPool, err = pgxpool.NewWithConfig(ctx, apart); err != nil {
-		s.pool.Close()
-		return nil, err
+	for pool, config := range map[**pgxpool.Pool]*pgxpool.Config{&s.pool: config, &s.journals: config.Copy(), &s.ownPool: apart} {
+		if *pool, err = pgxpool.NewWithConfig(ctx, config); err != nil { // for its size, and then none has a connection yet
+			return nil, err
+		}
 	}
 	s.life, s.end = context.WithCancel(context.WithoutCancel(ctx))
 	s.own = s.connect(s.ownPool, s.prefix)
@@ -110,6 +110,7 @@ func (s *Site) Close() error {
 	_, _ = s.own.ExecContext(leaving, `DELETE FROM nodes WHERE id = $1`, s.Node) // or the lease runs out
 	err := s.own.Close()
 	s.pool.Close()
+	s.journals.Close()
 	s.ownPool.Close()
 	return err
 }

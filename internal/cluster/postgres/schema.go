@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"path/filepath"
 	"strings"
 
 	"github.com/belay/belay/internal/store"
@@ -19,7 +20,11 @@ var migrations embed.FS
 
 // Open implements store.Site.
 func (s *Site) Open(ctx context.Context, file string, migrations fs.FS) (*sql.DB, error) {
-	db := s.connect(s.pool, s.schema(file))
+	pool := s.pool
+	if filepath.Base(file) == store.JournalFile {
+		pool = s.journals
+	}
+	db := s.connect(pool, s.schema(file))
 	if err := s.migrate(ctx, db, s.schema(file), "version", migrations); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}

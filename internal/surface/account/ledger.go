@@ -3,6 +3,7 @@ package account
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"math"
 	"time"
 
@@ -21,13 +22,14 @@ type Spending struct {
 	Cost   float64 `json:"cost_usd" doc:"A model of unknown price adds nothing."`
 }
 
-// Charge adds to today's spending.
+// Charge adds to today's spending, once even if the database's answer is lost.
 func (r *Records) Charge(ctx context.Context, s Spending) error {
-	return store.Persist(func(bool) error { // if the database's answer is lost, that errs towards the limit
+	name, day := rand.Text()[:9]+" ", time.Now().UTC().Format(time.DateOnly)
+	return store.Persist(func(bool) error {
 		_, err := r.db.ExecContext(ctx, `
-			INSERT INTO spending VALUES ($1, $7, $2, $3, $4, $5, $6) ON CONFLICT ("user", day, task, model)
-			DO UPDATE SET input = spending.input + $4, output = spending.output + $5, cost = spending.cost + $6`,
-			s.User, s.Task, s.Model, s.Input, s.Output, s.Cost, time.Now().UTC().Format(time.DateOnly))
+			INSERT INTO spending VALUES ($1, $7, $2, $3, $4, $5, $6, $8) ON CONFLICT ("user", day, task, model)
+			DO UPDATE SET input = spending.input + $4, output = spending.output + $5, cost = spending.cost + $6, charges = substr($8 || spending.charges, 1, 320)
+			WHERE spending.charges NOT LIKE '%' || $8 || '%'`, s.User, s.Task, s.Model, s.Input, s.Output, s.Cost, day, name)
 		return err
 	})
 }
