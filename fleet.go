@@ -12,8 +12,10 @@ import (
 type Fleet interface {
 	// Wake has some worker advance a task, and another if that fails or dies. It may be repeated.
 	Wake(ctx context.Context, home, id string) error
-	// Work makes this process a worker for some tasks at a time. It takes no more once the context ends, and returns.
-	Work(ctx context.Context, slots int, advance func(home, id string) error) error
+	// Remind has some worker ring at a time, for a task or whatever else a home has of that name. It may be repeated.
+	Remind(ctx context.Context, home, name string, at time.Time) error
+	// Work makes this process a worker for some tasks at a time. It takes no more once the context ends, and returns when those have stopped.
+	Work(ctx context.Context, slots int, advance, ring func(home, name string) error) error
 }
 
 // window is how many of a home's tasks may wait for a worker. The others
@@ -31,7 +33,7 @@ func (s *Scheduler) wake(ctx context.Context, id string) error {
 	if err == nil {
 		err = s.schedule.Wake(ctx, id)
 	}
-	for t := before; err == nil && t.Queued && t.Steps == before.Steps && news.Wait(ctx) == nil; {
+	for t := before; err == nil && t.Queued && t.Steps == before.Steps && t.Wakes.Equal(before.Wakes) && news.Wait(ctx) == nil; {
 		t, err = j.Summary(ctx, id)
 	}
 	return err
@@ -66,6 +68,9 @@ func (s *Scheduler) Advance(id string) error {
 	}
 	return err
 }
+
+// Ring has whoever leads look at what a Fleet was to remind of.
+func (s *Scheduler) Ring(name string) { s.Client().journal.Nudge(name) }
 
 // enter has Close wait for the caller, unless it has begun.
 func (s *Scheduler) enter() bool {

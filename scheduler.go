@@ -27,6 +27,8 @@ type Schedule struct {
 	Leads func() bool
 	// Wake, if set, has a task run elsewhere: see Fleet.
 	Wake func(ctx context.Context, id string) error
+	// Remind, if set, is a timer that outlives this process: see Fleet. A task then holds no worker while it waits for a service.
+	Remind func(ctx context.Context, name string, at time.Time) error
 	// Drain, once it is closed, has the tasks that run here pause after their steps, for another to go on with.
 	Drain <-chan struct{}
 }
@@ -60,7 +62,7 @@ func (c *Local) Schedule(schedule Schedule) *Scheduler {
 		s.mu.Unlock()
 		s.running.Wait()
 	}
-	queue := &scheduler.Scheduler{Journal: c.journal, Advance: s.advance, Limit: schedule.Limit, Leads: schedule.Leads, Log: schedule.Log}
+	queue := &scheduler.Scheduler{Journal: c.journal, Advance: s.advance, Limit: schedule.Limit, Leads: schedule.Leads, Remind: schedule.Remind, Log: schedule.Log}
 	if schedule.Wake != nil {
 		queue.Advance, queue.Window = s.wake, window
 	}
@@ -159,6 +161,7 @@ func (s *Scheduler) advance(ctx context.Context, id string) error {
 	stage := s.audience.Stage(id, session.State.Seq)
 	defer stage.Close()
 	session.Stream, session.Attended, session.Drain = stage.Delta, stage.Attended, s.schedule.Drain
+	session.Timed = s.schedule.Remind != nil
 	session.Lend(s.schedule.Wake)
 	session.Observe = func(e Event) { stage.Event(e); observe(e) }
 	if err := session.Advance(ctx); err != nil {

@@ -17,6 +17,7 @@ import (
 	"github.com/belay/belay/internal/engine"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/task"
+	"github.com/belay/belay/internal/journal"
 	"github.com/belay/belay/internal/timetable"
 )
 
@@ -89,6 +90,7 @@ func (c *Local) AddSchedule(ctx context.Context, req ScheduleRequest, w Watcher)
 	}
 	if plan.Terms, err = json.Marshal(wired(req.Terms)); err == nil {
 		err = c.timetable().Put(ctx, name, plan, files, clock.Next(time.Now()), req.Replace)
+		c.journal.Nudge(journal.Timetable)
 	}
 	if errors.As(err, new(timetable.Refused)) {
 		return Scheduled{}, invalid(err)
@@ -190,6 +192,7 @@ func (c *Local) changeSchedule(ctx context.Context, name string, change func(Sch
 	}
 	if s, err = c.withRuns(ctx, e, 1); err == nil {
 		err = engine.Explain(change(s))
+		c.journal.Nudge(journal.Timetable)
 	}
 	if err == nil {
 		e, err = c.timetable().Get(ctx, e.ID)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/belay/belay/internal/journal"
 	"github.com/belay/belay/internal/timetable"
 )
 
@@ -19,9 +20,47 @@ type DueRun struct {
 	Number   int64
 }
 
-// DueRuns gives each schedule whose time has come one run, however many of its times have passed,
+// KeepTime hands each run that comes due to accept, until that fails or the context ends.
+// remind, if set, is a timer as in a Schedule, and spares the database a question each second.
+func (c *Local) KeepTime(ctx context.Context, remind func(ctx context.Context, name string, at time.Time) error, accept func(DueRun) error) error {
+	var news <-chan struct{}
+	if remind != nil {
+		watch := c.journal.WatchTurns(journal.Timetable)
+		defer watch.Close()
+		news = watch.C
+	}
+	for {
+		due, err := c.dueRuns(ctx, time.Now())
+		for _, run := range due {
+			err = errors.Join(err, accept(run))
+		}
+		if err != nil {
+			return err
+		}
+		pause := time.Second // a longer one would sleep on through a suspended machine's night
+		if remind != nil && c.setTimer(ctx, remind) {
+			pause = 2 * time.Minute // news is only a hint
+		}
+		select {
+		case <-news:
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}
+
+// setTimer reports whether nothing is to be done until it rings. A schedule that waits for its last run to end has no time.
+func (c *Local) setTimer(ctx context.Context, remind func(ctx context.Context, name string, at time.Time) error) bool {
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	next, err := c.timetable().Next(ctx)
+	return err == nil && (next.IsZero() || time.Now().Before(next) && remind(ctx, journal.Timetable, next) == nil)
+}
+
+// dueRuns gives each schedule whose time has come one run, however many of its times have passed,
 // unless its last is not over. It returns all runs that are yet to be started, earlier ones too.
-func (c *Local) DueRuns(ctx context.Context, now time.Time) (runs []DueRun, err error) {
+func (c *Local) dueRuns(ctx context.Context, now time.Time) (runs []DueRun, err error) {
 	entries, err := c.timetable().Due(ctx, now)
 	for _, e := range entries {
 		err = errors.Join(err, c.comeDue(ctx, e, now))

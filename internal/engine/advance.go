@@ -80,7 +80,8 @@ func (s *Session) proceed(ctx context.Context) error {
 		if _, between := action.(task.CallModel); between && s.draining() {
 			action = task.Record{Facts: []task.Fact{drained}}
 		}
-		if err := errors.Join(s.perform(work, action), s.pay(ctx)); err != nil {
+		err := errors.Join(s.perform(work, action), s.pay(ctx))
+		if s.metering.Wait(); err != nil {
 			return err
 		}
 	}
@@ -174,10 +175,7 @@ func (s *Session) perform(ctx context.Context, action task.Action) (err error) {
 		s.closeBox() // and wake finds out
 		return nil
 	case task.Wait:
-		wait, cancel := context.WithDeadline(ctx, action.Until)
-		defer cancel()
-		s.waiting(func() { <-wait.Done() })
-		return nil
+		return s.waitUntil(ctx, action.Until, "its model, which cannot be reached")
 	}
 	if stop, over := s.overdrawn(ctx); over {
 		return s.suspend(ctx, stop)

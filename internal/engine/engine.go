@@ -68,6 +68,8 @@ type Session struct {
 	Attended func() bool
 	// Drain, once it is closed, pauses the task where that interrupts nothing, until a server goes on with it.
 	Drain <-chan struct{}
+	// Timed is set if a task that stops until some time is woken then.
+	Timed bool
 
 	mu     sync.Mutex
 	engine *Engine
@@ -78,6 +80,7 @@ type Session struct {
 	ws          *workspace.Workspace
 	box         *box // nil until something needs it
 	clients     map[string]client
+	metering    sync.WaitGroup
 	warnedOfCut bool
 	misread     []string // what is wrong with the files of the memory
 	// probed is set while no command has run since a failed check was tried

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -96,7 +97,9 @@ func (s *Session) request(ctx context.Context, route task.Route, req model.Reque
 		})
 	})
 	if err == nil {
-		s.meter(route.Model, reply.Usage)
+		if e, root := s.engine, cmp.Or(s.State.Root, s.ID); e.Meter != nil { // beside the reply's commit
+			s.metering.Go(func() { e.meter(root, route.Model, reply.Usage) })
+		}
 		return task.Replied{Reply: reply, Context: reply.Usage.Input - wasted}, nil
 	}
 	failed := &task.Failed{Fault: task.Refused, Message: err.Error(), Model: route.Model, Summary: summary, Usage: reply.Usage}

@@ -64,10 +64,7 @@ func (s *Session) aim(ctx context.Context, terms *task.Terms) (err error) {
 func (s *Session) publish(ctx context.Context, after time.Time) error {
 	if time.Now().Before(after) {
 		s.closeBox()
-		wait, cancel := context.WithDeadline(ctx, after)
-		defer cancel()
-		s.waiting(func() { <-wait.Done() })
-		return s.CatchUp(context.WithoutCancel(ctx))
+		return errors.Join(s.waitUntil(ctx, after, "its repository's host"), s.CatchUp(context.WithoutCancel(ctx)))
 	}
 	try, cancel := context.WithTimeoutCause(ctx, pushTime, fmt.Errorf("%w: it takes too long", clone.ErrUnreached))
 	defer cancel()

@@ -33,6 +33,12 @@ type bell struct {
 	quit    func()                     // ends the lookout, which runs while there are watches
 }
 
+// Timetable stands for a home's schedules, where a watch takes a task's id. A watch of all tasks does not hear of it.
+const Timetable = "timetable"
+
+// Nudge rings the watches of a task in every process, though it has not changed.
+func (j *Journal) Nudge(id string) { j.announce(id, true) }
+
 // Watch watches a task or, if id is "", all of them.
 func (j *Journal) Watch(id string) *Watch { return j.watch(id, false) }
 
@@ -94,8 +100,11 @@ func (b *bell) ring(id string, turn bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	groups := []map[*Watch]bool{b.watches[id], b.watches[""]}
-	if id == "" {
+	switch id {
+	case "":
 		groups = slices.Collect(maps.Values(b.watches))
+	case Timetable:
+		groups = groups[:1]
 	}
 	for _, group := range groups {
 		for w := range group {

@@ -22,7 +22,7 @@ const retry = 5 * time.Second
 // rounds is how often a leader looks at all tasks, since news from other machines is only a hint.
 const rounds = 2 * time.Minute
 
-// Scheduler runs the tasks of one journal. All fields but the last two are required.
+// Scheduler runs the tasks of one journal. The first four fields are required.
 type Scheduler struct {
 	Journal *journal.Journal
 	// Advance runs a task until it stops, if it is still due once it is owned.
@@ -34,6 +34,8 @@ type Scheduler struct {
 	Leads func() bool
 	// Window is set if Advance only hands a task over. It is how many may be in that at a time.
 	Window int
+	// Remind, if set, has the journal tell of a task at a time. Without it, one that rests goes on at once, and waits as it runs.
+	Remind func(ctx context.Context, id string, at time.Time) error
 
 	leading bool
 	// due is when the next survey is, if one is: soon after a read has failed, and now and then in case news was lost.
@@ -109,6 +111,14 @@ func (s *Scheduler) advance(ctx context.Context, id string) {
 	}
 }
 
+func (s *Scheduler) remind(ctx context.Context, id string, at time.Time) {
+	ctx, cancel := context.WithTimeout(ctx, rounds) // the next of which makes up for a failure
+	defer cancel()
+	if err := s.Remind(ctx, id, at); err != nil && ctx.Err() == nil {
+		s.Log.Error("cannot set a task's timer", "task", id, "error", err)
+	}
+}
+
 // survey looks at all tasks that may be due.
 func (s *Scheduler) survey(ctx context.Context) {
 	if s.queue, s.away, s.due = nil, map[string]bool{}, (time.Time{}); !s.leading {
@@ -141,6 +151,10 @@ func (s *Scheduler) look(ctx context.Context, id string) {
 	}
 	if delete(s.away, id); s.Leads != nil && t.State == task.Running && t.Parent == "" {
 		s.away[id] = true
+	}
+	if s.Remind != nil && time.Now().Before(t.Wakes) {
+		t.Queued = false
+		go s.remind(ctx, id, t.Wakes)
 	}
 	// Asked again, as dibs are called just before the input that makes a task due.
 	switch due := t.Queued && !s.Journal.SpokenFor(id); {

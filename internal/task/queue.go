@@ -1,5 +1,7 @@
 package task
 
+import "time"
+
 // Order names the request that made a task, so that a repeat of it makes no second one.
 type Order struct {
 	Key    string `json:"key"`
@@ -15,6 +17,7 @@ func (Queued) Type() string { return "queued" }
 func (Queued) fold(s *State) {
 	s.unblock()
 	s.Status, s.Reason, s.Limit, s.Due, s.held = Paused, "it waits for its turn", "", true, false
+	s.Wakes = time.Time{}
 }
 
 // Owed reports whether the task is done, and a server has yet to apply it.

@@ -35,6 +35,8 @@ type State struct {
 	// Due is set on a paused task that a server is to go on with: it is queued, has
 	// new input or has lost its owner. One that a person has paused is held instead.
 	Due, held bool
+	// Wakes is set if it is not due before then, as it waits for a service that is down.
+	Wakes time.Time
 	toApply   bool // see Owed
 
 	// LastUpload is the last Uploaded event.

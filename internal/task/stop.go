@@ -17,10 +17,14 @@ func (f Resumed) fold(s *State) {
 	if f.IfDue && !s.Due {
 		return
 	}
-	s.unblock()
-	s.Due, s.held, s.toApply = false, false, f.Apply
+	tries := s.attempts
+	if s.reroute(); f.IfDue && !s.Wakes.IsZero() { // after a timer it is the same run
+		s.attempts = tries
+	} else {
+		s.unblock()
+	}
+	s.Due, s.Wakes, s.held, s.toApply = false, time.Time{}, false, f.Apply
 	s.Status, s.Reason, s.Limit, s.script.last.Failed = Running, "", "", false
-	s.reroute()
 }
 
 // unblock gives a task that someone goes on with new tries.
@@ -41,6 +45,8 @@ type Stopped struct {
 	Again bool `json:"again,omitempty"`
 	// Serving is what listened in the sandbox, which ends with the run.
 	Serving []Service `json:"serving,omitempty"`
+	// Until is when a pause that no person has asked for is to end.
+	Until time.Time `json:"until,omitzero"`
 }
 
 // Type implements Fact.
@@ -51,6 +57,9 @@ func (f Stopped) fold(s *State) {
 	s.serve(f.Serving)
 	s.held = s.held && f.Status == Paused
 	s.Due, s.toApply = f.Status == Paused && !s.held, s.toApply && !f.Again
+	if s.Wakes = (time.Time{}); s.Due && f.Until.After(s.Updated) { // the wait counts as it would on a worker, so the budget bounds an outage
+		s.Wakes, s.worked = f.Until, s.worked+f.Until.Sub(s.Updated)
+	}
 	if f.Status == Done {
 		s.interlude = s.tidy && !s.Owed()
 	}

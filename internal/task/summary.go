@@ -25,6 +25,8 @@ type Summary struct {
 	Space Path `json:"space,omitempty"`
 	// Queued is set while the task waits for a server to go on with it or, if it is done, to apply it.
 	Queued bool `json:"queued,omitempty"`
+	// Wakes is set if it is not to go on before then.
+	Wakes time.Time `json:"wakes,omitzero"`
 	// Route is the model of the last request, and Context the size of the next.
 	Route      Route     `json:"route,omitzero"`
 	Context    int       `json:"context_tokens"`
@@ -90,6 +92,9 @@ func (s *State) Summary(id string) Summary {
 		sum.Applied = Describe(net(s.lastApplies(), nil))
 	} else if n > 0 {
 		sum.Branch = s.Applies[n-1].Commit.Ref
+	}
+	if s.Due {
+		sum.Wakes = s.Wakes
 	}
 	if s.ForkedFrom == "" {
 		sum.Key = s.Order.Key

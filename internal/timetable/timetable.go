@@ -85,6 +85,15 @@ func (t Table) Due(ctx context.Context, now time.Time) ([]Entry, error) {
 	return t.entries(ctx, `WHERE next <= $1 ORDER BY next`, now.Unix())
 }
 
+// Next returns when the first of them is due, or the zero time.
+func (t Table) Next(ctx context.Context) (time.Time, error) {
+	first, err := t.entries(ctx, `WHERE next IS NOT NULL ORDER BY next LIMIT 1`)
+	if len(first) == 0 {
+		return time.Time{}, err
+	}
+	return first[0].Next, err
+}
+
 // Get returns one, by its name in any letter case or by its id.
 func (t Table) Get(ctx context.Context, name string) (Entry, error) {
 	list, err := t.entries(ctx, `WHERE name = $1 OR id = $2`, strings.ToLower(name), name)

@@ -10,7 +10,6 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -35,10 +34,16 @@ type counter struct {
 	ends sync.Map
 }
 
+var buffers = sync.Pool{New: func() any { return &bytes.Buffer{} }}
+
 var order = regexp.MustCompile(`"((\d+) steps[^"]*)"`)
 
 func (c *counter) ServeHTTP(w http.ResponseWriter, req *http.Request) {
-	body, _ := io.ReadAll(req.Body)
+	buffer := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(buffer)
+	buffer.Reset()
+	_, _ = buffer.ReadFrom(req.Body)
+	body := buffer.Bytes()
 	at := bytes.Index(body, []byte(` steps to `))
 	if at < 0 {
 		http.NotFound(w, req)

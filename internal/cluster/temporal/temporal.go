@@ -67,7 +67,10 @@ const (
 	workflowName = "task"
 	activityName = "advance"
 	signalName   = "wake"
+	reminderName = "reminder"
 )
+
+const forever = 365 * 24 * time.Hour
 
 // ref names a task.
 type ref struct {
@@ -88,7 +91,7 @@ func advancing(ctx workflow.Context, task ref) error {
 	const turnsInOneHistory = 20
 	woken := workflow.GetSignalChannel(ctx, signalName)
 	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
-		StartToCloseTimeout: 365 * 24 * time.Hour, HeartbeatTimeout: task.Lease,
+		StartToCloseTimeout: forever, HeartbeatTimeout: task.Lease,
 		RetryPolicy:           &sdk.RetryPolicy{InitialInterval: 250 * time.Millisecond, BackoffCoefficient: 1.5, MaximumInterval: 3 * time.Second},
 		DisableEagerExecution: true, // which would pass those that wait
 	})
@@ -104,26 +107,29 @@ func advancing(ctx workflow.Context, task ref) error {
 }
 
 // Work implements belay.Fleet.
-func (f *Fleet) Work(ctx context.Context, slots int, advance func(home, id string) error) error {
+func (f *Fleet) Work(ctx context.Context, slots int, advance, ring func(home, name string) error) error {
 	for warned := false; ; warned = true {
 		failed := make(chan error, 1)
 		w := worker.New(f.client, f.opts.Queue, worker.Options{
 			MaxConcurrentActivityExecutionSize: slots, MaxConcurrentActivityTaskPollers: min(slots, 8), MaxConcurrentWorkflowTaskPollers: 4,
 			// A workflow's next step waits for the worker that had the last, which may have died.
 			StickyScheduleToStartTimeout: time.Second, MaxHeartbeatThrottleInterval: f.opts.Lease / 4,
-			OnFatalError: func(err error) { failed <- err },
+			// Or the end of a task that has drained would go untold, and the next worker would wait out the lease.
+			WorkerStopTimeout: forever,
+			OnFatalError:      func(err error) { failed <- err },
 		})
 		w.RegisterWorkflowWithOptions(advancing, workflow.RegisterOptions{Name: workflowName})
+		w.RegisterWorkflowWithOptions(reminding(ring), workflow.RegisterOptions{Name: reminderName})
 		w.RegisterActivityWithOptions(func(ctx context.Context, task ref) error {
 			return f.beating(ctx, func() error { return advance(task.Home, task.Task) })
 		}, activity.RegisterOptions{Name: activityName})
 		err := w.Start()
 		if err == nil {
 			select {
-			case err = <-failed:
+			case err = <-failed: // and it stops by itself
 			case <-ctx.Done():
+				w.Stop()
 			}
-			w.Stop()
 		}
 		if !warned && ctx.Err() == nil {
 			f.opts.Log.Warn("Temporal does not answer, and is waited for; check BELAY_TEMPORAL_ADDRESS and the namespace", "error", err)
@@ -144,7 +150,7 @@ func (f *Fleet) beating(ctx context.Context, do func() error) error {
 	for tick := time.Tick(f.opts.Lease / 4); ; {
 		select {
 		case <-tick:
-			if ctx.Err() == nil || errors.Is(context.Cause(ctx), worker.ErrWorkerShutdown) { // or else Temporal has given it up
+			if ctx.Err() == nil { // or else Temporal has given it up
 				activity.RecordHeartbeat(ctx)
 			}
 		case err := <-done:

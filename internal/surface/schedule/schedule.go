@@ -36,29 +36,16 @@ type runner struct {
 	courier Courier
 }
 
-// Staff has a desk run the schedules of all its homes.
-func Staff(d *desk.Desk, courier Courier) {
-	r := runner{d, courier}
-	d.InEachHome("the schedules", r.watch)
-	desk.Handle(d, kind, r.start)
-}
+// Timer is a belay.Schedule's Remind.
+type Timer = func(ctx context.Context, name string, at time.Time) error
 
-// watch asks the wall clock each second, since a timer would sleep on through a suspended machine's night.
-func (r runner) watch(ctx context.Context, user string, home *belay.Local) error {
-	for tick := time.Tick(time.Second); ; {
-		due, err := home.DueRuns(ctx, time.Now())
-		for _, run := range due {
-			err = errors.Join(err, r.accept(ctx, user, home, run))
-		}
-		if err != nil {
-			return err
-		}
-		select {
-		case <-tick:
-		case <-ctx.Done():
-			return nil
-		}
-	}
+// Staff has a desk run the schedules of all its homes. timer returns a user's, or nil.
+func Staff(d *desk.Desk, courier Courier, timer func(user string) Timer) {
+	r := runner{d, courier}
+	d.InEachHome("the schedules", func(ctx context.Context, user string, home *belay.Local) error {
+		return home.KeepTime(ctx, timer(user), func(run belay.DueRun) error { return r.accept(ctx, user, home, run) })
+	})
+	desk.Handle(d, kind, r.start)
 }
 
 func (r runner) accept(ctx context.Context, user string, home *belay.Local, run belay.DueRun) error {

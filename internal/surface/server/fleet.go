@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"errors"
+	"math"
 	"net/http"
 	"path/filepath"
 	"sync"
@@ -50,6 +51,7 @@ func (s *Server) schedule(user string, schedule belay.Schedule) belay.Schedule {
 	}
 	if fleet := s.opts.Belay.Fleet; fleet != nil {
 		schedule.Wake = func(ctx context.Context, id string) error { return fleet.Wake(ctx, user, id) }
+		schedule.Remind = func(ctx context.Context, name string, at time.Time) error { return fleet.Remind(ctx, user, name, at) }
 	}
 	return schedule
 }
@@ -95,10 +97,19 @@ type Worker struct {
 // work runs tasks until the context ends, and they have stopped.
 func (s *Server) work(ctx context.Context) error {
 	w := s.opts.Worker
-	err := s.opts.Belay.Fleet.Work(ctx, w.Slots, s.advance)
-	s.crew.drain()
-	s.log.Info("tasks stop after their steps")
-	defer time.AfterFunc(w.Grace, w.Abandon).Stop()
+	working, stop := context.WithCancel(ctx)
+	abandon := time.AfterFunc(math.MaxInt64, w.Abandon)
+	defer abandon.Stop()
+	var draining sync.WaitGroup
+	draining.Go(func() {
+		<-working.Done()
+		s.crew.drain()
+		s.log.Info("tasks stop after their steps")
+		abandon.Reset(w.Grace)
+	})
+	err := s.opts.Belay.Fleet.Work(ctx, w.Slots, s.advance, s.ring)
+	stop()
+	draining.Wait()
 	s.crew.running.Wait()
 	return err
 }
@@ -108,22 +119,30 @@ func (s *Server) advance(user, id string) error {
 		return belay.ErrBusy
 	}
 	defer s.crew.running.Done()
-	ctx := s.stopping
-	m, err := s.member(ctx, user)
-	if errors.Is(err, account.ErrNotFound) || err == nil && !m.welcome {
-		return nil
-	}
-	var home *Home
-	if err == nil {
-		home, err = s.homeOf(ctx, m.User)
-	}
-	if err == nil {
-		err = home.Advance(id)
-	}
-	if err != nil && ctx.Err() == nil && !errors.Is(err, belay.ErrBusy) {
+	err := s.forFleet(user, func(home *Home) error { return home.Advance(id) })
+	if err != nil && s.stopping.Err() == nil && !errors.Is(err, belay.ErrBusy) {
 		s.log.Error("cannot run a task", "user", user, "task", id, "error", err)
 	}
 	return err
+}
+
+func (s *Server) ring(user, name string) error {
+	return s.forFleet(user, func(home *Home) error { home.Ring(name); return nil })
+}
+
+// forFleet does nothing for a user who is gone or disabled.
+func (s *Server) forFleet(user string, do func(*Home) error) error {
+	m, err := s.member(s.stopping, user)
+	if errors.Is(err, account.ErrNotFound) || err == nil && !m.welcome {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	home, err := s.homeOf(s.stopping, m.User)
+	if err != nil {
+		return err
+	}
+	return do(home)
 }
 
 // answers reports whether a request is for this process.

@@ -11,7 +11,7 @@ import (
 )
 
 func (s *Server) openSchedules(context.Context) error {
-	schedule.Staff(s.desk, s.chat)
+	schedule.Staff(s.desk, s.chat, func(user string) schedule.Timer { return s.schedule(user, belay.Schedule{}).Remind })
 	return nil
 }
 
