@@ -157,6 +157,12 @@ test-oidc:
 soak:
 	go test -vet=off -count=1 -timeout 2h ./test/crash -run Soak -v -kills $(KILLS) -seed $$(date +%s)
 
+# One server at work among kills, whose memory, descriptors, goroutines and disk have to stay flat.
+.PHONY: endure
+FOR ?= 1h
+endure:
+	go test -vet=off -count=1 -timeout 0 -tags endure ./test/crash -run StaysFlat -v -for $(FOR) -seed $$(date +%s)
+
 bench:
 	go test ./test/bench -run '^$$' -bench LongTask -benchtime 1x
 	go test ./test/bench -run '^$$' -bench Travel -benchtime 5x

@@ -75,6 +75,13 @@ func (s *Server) Requests() []Request {
 	return slices.Clone(s.requests)
 }
 
+// Forget drops the requests so far, for a test that makes too many to keep.
+func (s *Server) Forget() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.requests = nil
+}
+
 // Faults says why each refused request was refused. One past the script's end is a fault too.
 func (s *Server) Faults() []string {
 	s.mu.Lock()

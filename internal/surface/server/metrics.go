@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"runtime"
+	"runtime/metrics"
 	"slices"
 
 	"github.com/belay/belay"
@@ -49,6 +51,11 @@ func (m meters) spend(u belay.Usage) {
 func (s *Server) serveMetrics(w http.ResponseWriter, r *http.Request, _ *Caller) error {
 	peak := &telemetry.Metric{Name: "belay_peak_memory_bytes", Kind: "gauge", Help: "The most that the server has had resident, without its sandboxes."}
 	peak.Add("", telemetry.PeakMemory())
+	goroutines := &telemetry.Metric{Name: "go_goroutines", Kind: "gauge", Help: "Goroutines that exist."}
+	goroutines.Add("", float64(runtime.NumGoroutine()))
+	heap, live := &telemetry.Metric{Name: "go_gc_heap_live_bytes", Kind: "gauge", Help: "What the last garbage collection found in use."}, []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	heap.Add("", float64(live[0].Value.Uint64()))
 	shared, err := s.sharedMetrics(r.Context())
 	if err != nil {
 		return err
@@ -59,7 +66,7 @@ func (s *Server) serveMetrics(w http.ResponseWriter, r *http.Request, _ *Caller)
 	}
 	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
 	m := s.meters
-	for _, metric := range append([]*telemetry.Metric{m.runs, m.tokens, m.cost, m.starts, m.hibernations, m.wakes, peak, quota, m.requests}, shared...) {
+	for _, metric := range append([]*telemetry.Metric{m.runs, m.tokens, m.cost, m.starts, m.hibernations, m.wakes, peak, goroutines, heap, quota, m.requests}, shared...) {
 		_, _ = fmt.Fprint(w, metric)
 	}
 	return nil
