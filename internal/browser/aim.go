@@ -27,6 +27,8 @@ type spot struct {
 
 	tab *tab
 	doc *doc
+	// again, if set, is tried in place of a refusal when the guard has held all the input back.
+	again func(context.Context) (act.Outcome, error)
 }
 
 func (f inner) box(b act.Box) act.Box {
@@ -263,8 +265,8 @@ func (d *driver) finish(ctx context.Context, s spot, sent ...*reply) (act.Outcom
 			others = others || c.Shown && c != s.doc && d.Sessions[c.Session] == s.tab.ID
 		}
 	})
-	if others {
-		d.verdict(ctx, s, asked)
+	if others && d.verdict(ctx, s, asked) == "blocked" && s.again != nil {
+		return s.again(ctx)
 	}
 	o, err := d.observe(ctx, query{})
 	if err != nil || asked == nil || !closed(asked.done) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"strings"
+	"time"
 
 	"github.com/belay/belay/internal/act"
 )
@@ -42,6 +43,21 @@ func (d *driver) clicking(s spot, a args) (act.Action, deed) {
 
 func (d *driver) planClick(ctx context.Context, a args) (act.Action, deed, error) {
 	s, err := d.aim(ctx, a.Ref, act.Click, false)
+	if err == nil && s.doc.Frame != s.tab.ID {
+		// Chromium routes input into a frame by what it last drew, which on a busy machine lags behind a scroll.
+		s.again = func(ctx context.Context) (act.Outcome, error) {
+			time.Sleep(200 * time.Millisecond)
+			now, err := d.aim(ctx, a.Ref, act.Click, false)
+			if err != nil {
+				return act.Outcome{}, err
+			}
+			action, do := d.clicking(now, a)
+			if was, _ := d.clicking(s, a); !same(was, action) {
+				return act.Outcome{}, d.miss(ctx, spot{Refused: "blocked"}, nil)
+			}
+			return do(ctx, action)
+		}
+	}
 	action, do := d.clicking(s, a)
 	return action, do, err
 }

@@ -124,6 +124,17 @@ func TestFramesAndShadowRoots(t *testing.T) {
 	r.has(`in front: div "veil"`, `button "Late"`)
 }
 
+func TestAClickInAFrameThatWasHeldBackForAMomentLandsOnce(t *testing.T) {
+	r := start(t)
+	r.serve("/far", `<button onclick="say('far')">Far</button><div id=veil hidden style="position:fixed;inset:0"></div>`+out+`
+		<script>addEventListener("mousemove", () => { veil.hidden = false; setTimeout(() => veil.remove(), 100) }, {once: true})</script>`)
+	r.visit(`<iframe src="http://b.test/far"></iframe>`)
+	r.press("Far")
+	if strings.Count(r.view, "far;") != 1 {
+		t.Error(r.view)
+	}
+}
+
 func TestAHugePageGivesABoundedViewAndAWayToTheRest(t *testing.T) {
 	r := start(t)
 	bounded := func() {
