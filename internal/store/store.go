@@ -67,7 +67,9 @@ func migrate(ctx context.Context, db *sql.DB, migrations fs.FS) error {
 	var mode string
 	err := db.QueryRowContext(ctx, "PRAGMA journal_mode").Scan(&mode)
 	if err == nil && mode != "wal" { // only for a new one, as this waits for every writer
-		_, err = db.ExecContext(ctx, "PRAGMA auto_vacuum = incremental; PRAGMA journal_mode = wal")
+		// It has one page and nothing to roll back to, so one sync does for six.
+		_, err = db.ExecContext(ctx, `PRAGMA journal_mode = memory; PRAGMA synchronous = off; PRAGMA auto_vacuum = incremental;
+			PRAGMA synchronous = normal; PRAGMA journal_mode = wal`)
 	}
 	if err != nil {
 		return err
