@@ -2,12 +2,15 @@ package archive
 
 import (
 	"archive/tar"
+	"bufio"
+	"compress/flate"
 	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/belay/belay/internal/task"
@@ -27,7 +30,8 @@ func Read(from io.Reader, dir string, take func(id string) error) error {
 	if err != nil {
 		return unfit("it is no file that `belay export` has written")
 	}
-	entries := tar.NewReader(zip)
+	plain := bufio.NewReader(zip)
+	entries := tar.NewReader(plain)
 	if h, err := entries.Next(); err != nil || h.Name != first {
 		return unfit("it is no file that `belay export` has written")
 	} else if got := short(entries); got != format {
@@ -36,9 +40,11 @@ func Read(from io.Reader, dir string, take func(id string) error) error {
 	for {
 		id, err := unpack(entries, dir)
 		if err == nil && id == "" {
-			_, err = io.Copy(io.Discard, zip) // for its checksum
+			_, err = io.Copy(io.Discard, plain) // for its checksum
+		} else if err == nil {
+			_, err = plain.Peek(block) // past the padding, and so past the task's own checksum
 		}
-		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, gzip.ErrChecksum) || errors.Is(err, tar.ErrHeader) {
+		if damaged(err) {
 			return unfit("it is cut short or damaged; export it again")
 		} else if err != nil || id == "" {
 			return err
@@ -46,6 +52,15 @@ func Read(from io.Reader, dir string, take func(id string) error) error {
 			return err
 		}
 	}
+}
+
+// block is the size that a tar's entries are padded to.
+const block = 512
+
+func damaged(err error) bool {
+	_, corrupt := errors.AsType[flate.CorruptInputError](err)
+	signs := []error{io.EOF, io.ErrUnexpectedEOF, gzip.ErrChecksum, gzip.ErrHeader, tar.ErrHeader, tar.ErrFieldTooLong}
+	return corrupt || slices.ContainsFunc(signs, func(sign error) bool { return errors.Is(err, sign) })
 }
 
 func short(r io.Reader) string {

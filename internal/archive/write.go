@@ -32,6 +32,7 @@ const (
 
 // Writer writes one.
 type Writer struct {
+	to  io.Writer
 	zip *gzip.Writer
 	tar *tar.Writer
 }
@@ -39,7 +40,7 @@ type Writer struct {
 // NewWriter begins an archive.
 func NewWriter(to io.Writer) (*Writer, error) {
 	zip, _ := gzip.NewWriterLevel(to, gzip.BestSpeed) // a valid level
-	w := &Writer{zip, tar.NewWriter(zip)}
+	w := &Writer{to, zip, tar.NewWriter(zip)}
 	return w, w.Text(first, format)
 }
 
@@ -97,8 +98,11 @@ func (w *Writer) Folder(name, dir string) error {
 	})
 }
 
-// Task closes the current task.
-func (w *Writer) Task(id string) error { return w.Text(closes, id) }
+// Task closes the current task, and with it a member of the gzip. Its checksum lets a reader notice damage before it takes the task.
+func (w *Writer) Task(id string) error {
+	defer w.zip.Reset(w.to)
+	return errors.Join(w.Text(closes, id), w.tar.Flush(), w.zip.Close())
+}
 
 // Close ends the archive. One that was not closed is refused.
 func (w *Writer) Close() error { return errors.Join(w.Text(last, ""), w.tar.Close(), w.zip.Close()) }
