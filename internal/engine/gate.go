@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/belay/belay/internal/journal"
 	"github.com/belay/belay/internal/policy"
@@ -18,6 +17,8 @@ type ruling struct {
 	// by says who gave it, and request which of their answers it is. With
 	// neither, it is what holds where nobody has said anything.
 	by, request string
+	// undeclared is set if a person is asked because a skill has not declared the need.
+	undeclared bool
 }
 
 func (s *Session) policy() policy.Policy {
@@ -48,15 +49,15 @@ func (s *Session) rule(ctx context.Context, action policy.Action, act task.Act) 
 		return ruling{Verdict: verdict, by: by}, nil
 	}
 	if g, ok := s.grant(act); ok && g.Approved {
-		return ruling{policy.Allow, fmt.Sprintf("%s (%s)", g.By, g.Scope), g.Request}, nil
+		return ruling{Verdict: policy.Allow, by: fmt.Sprintf("%s (%s)", g.By, g.Scope), request: g.Request}, nil
 	} else if ok {
-		return ruling{policy.Deny, "the user", g.Request}, nil
+		return ruling{Verdict: policy.Deny, by: "the user", request: g.Request}, nil
 	}
 	consents, err := s.engine.Journal.Consents(ctx, journal.AllowedRule)
 	if i := slices.IndexFunc(consents, func(c journal.Consent) bool { return c.Subject == act.Rule }); i >= 0 && skill == "" {
 		return ruling{Verdict: policy.Allow, by: consents[i].By + " (always)"}, nil
 	}
-	return ruling{Verdict: policy.Ask, by: by}, err
+	return ruling{Verdict: policy.Ask, by: by, undeclared: skill != ""}, err
 }
 
 // grant returns what a person has said of an act, to any task of the tree.
@@ -90,7 +91,7 @@ func (s *Session) undeclared(action policy.Action) (name string) {
 
 // reason adds to a request why it is made, if that is a skill.
 func (r ruling) reason(summary string) string {
-	if strings.HasPrefix(r.by, "the skill") {
+	if r.undeclared {
 		return summary + " (" + r.by + ")"
 	}
 	return summary
