@@ -1,26 +1,17 @@
 package belay
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"github.com/belay/belay/internal/config"
-	"github.com/belay/belay/internal/engine"
 	"github.com/belay/belay/internal/mcp"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/task"
-	"github.com/belay/belay/internal/tree"
 )
 
 type (
@@ -183,62 +174,4 @@ func (c *Local) MCPRemove(ctx context.Context, dir, name string) (file string, e
 		err = noServer(name)
 	}
 	return file, err
-}
-
-// editSettings changes the user's settings or, given a dir, the named file of its project.
-// The change is the user's own, so it costs a project no trust.
-func (c *Local) editSettings(ctx context.Context, dir, name string, change func([]byte) ([]byte, error)) (file string, err error) {
-	lock := flock.New(filepath.Join(c.engine.Home.Data, "settings.lock"))
-	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
-		return "", engine.Explain(err)
-	}
-	defer func() { _ = lock.Unlock() }() // closing the file does it in any case
-	if dir == "" {
-		file = c.engine.Home.Config
-		if target, err := filepath.EvalSymlinks(file); err == nil { // as in a repository of dotfiles
-			file = target
-		}
-		if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
-			return file, err
-		}
-		return file, c.editOwnSettings(ctx, func() error { return editFile(filepath.Dir(file), filepath.Base(file), 0o600, change) })
-	}
-	root, before, err := c.Trust(ctx, dir)
-	if err == nil {
-		err = c.engine.EditProject(ctx, root, func() error { return editFile(root, name, 0o644, change) })
-	}
-	if err == nil && (before.Trusted || len(before.NeedsTrust) == 0) {
-		var after Trust
-		if _, after, err = c.Trust(ctx, dir); err == nil {
-			err = c.Vouch(ctx, root, after)
-		}
-	}
-	return filepath.Join(root, name), err
-}
-
-// editFile replaces a file in one step. A new one gets the given permissions.
-func editFile(dir, name string, perm fs.FileMode, change func([]byte) ([]byte, error)) error {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = root.Close() }()
-	var text []byte
-	info, err := root.Lstat(name)
-	switch {
-	case tree.Absent(err):
-		err = nil
-	case err == nil && !info.Mode().IsRegular():
-		err = errors.New("it is no plain file; edit it by hand")
-	case err == nil:
-		perm = info.Mode().Perm()
-		text, err = root.ReadFile(name)
-	}
-	if err == nil {
-		text, err = change(text)
-	}
-	if err != nil {
-		return invalid(fmt.Errorf("%s: %w", filepath.Join(dir, name), err))
-	}
-	return engine.Explain(tree.Put(root, name, tree.TextMode&^0o777|uint32(perm), bytes.NewReader(text), true))
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/belay/belay/internal/engine"
 	"github.com/belay/belay/internal/journal"
 	"github.com/belay/belay/internal/project"
-	"github.com/belay/belay/internal/secret"
 	"github.com/belay/belay/internal/task"
 )
 
@@ -154,30 +153,4 @@ func (c *Local) Trust(ctx context.Context, dir string) (root string, t Trust, er
 // Vouch trusts the settings that Trust has returned for a project, until they change.
 func (c *Local) Vouch(ctx context.Context, root string, t Trust) error {
 	return c.journal.Consent(ctx, journal.Consent{Kind: journal.TrustedProject, Subject: root, Digest: t.Digest, By: c.person()})
-}
-
-// Secrets is where values are kept that sandboxes may use but never see.
-type Secrets interface {
-	// Set adds or replaces a secret for some hosts, and says where its value went.
-	Set(name, value string, hosts []string) (where string, err error)
-	// SetInFile is Set, but passes over the keyring.
-	SetInFile(name, value string, hosts []string) (where string, err error)
-	// List returns the secrets by name.
-	List() ([]Secret, error)
-	// Remove deletes a secret and its value.
-	Remove(name string) error
-}
-
-// Secrets returns the user's secrets.
-func (c *Local) Secrets() Secrets { return localSecrets{c.engine.Secrets()} }
-
-// Redact takes the user's secrets and the providers' keys out of a text, as the journal does.
-func (c *Local) Redact(text string) string { return c.engine.Redactor()(text) }
-
-type localSecrets struct{ *secret.Store }
-
-func (s localSecrets) SetInFile(name, value string, hosts []string) (string, error) {
-	s.NoKeyring = true
-	defer func() { s.NoKeyring = false }()
-	return s.Set(name, value, hosts)
 }

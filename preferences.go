@@ -3,12 +3,9 @@ package belay
 import (
 	"context"
 	"errors"
-	"os"
 
 	"github.com/belay/belay/internal/config"
 	"github.com/belay/belay/internal/model"
-	"github.com/belay/belay/internal/project"
-	"github.com/belay/belay/internal/speech"
 	"github.com/belay/belay/internal/task"
 )
 
@@ -87,58 +84,4 @@ func (c *Local) change(ctx context.Context, changes []setting) error {
 		return text, err
 	})
 	return err
-}
-
-// Recording is speech.
-type Recording = speech.Recording
-
-// Transcribe has the service that the settings name turn speech into text.
-func (c *Local) Transcribe(ctx context.Context, r Recording) (string, error) {
-	text, err := speech.Transcribe(ctx, c.engine.Models.HTTP(), c.engine.Settings.Transcribe, c.engine.Key, r)
-	if !errors.Is(err, ErrService) {
-		err = invalid(err)
-	}
-	return text, err
-}
-
-// NamedAgent is one that a task can be given to.
-type NamedAgent struct {
-	Name        string `json:"name"`
-	Description string `json:"description"`
-	Model       string `json:"model,omitempty"`
-}
-
-// Agents lists the named agents of tasks that start in dir. The warnings name the files that cannot be read.
-func (c *Local) Agents(dir string) (list []NamedAgent, warnings []string) {
-	path, _, _ := project.Locate(dir)
-	root, err := os.OpenRoot(path) // outside of a project there are still the user's
-	if err == nil {
-		defer func() { _ = root.Close() }()
-	}
-	roster := c.engine.Roster(root)
-	list = []NamedAgent{}
-	for _, d := range roster.All() {
-		list = append(list, NamedAgent{d.Name, d.Description, d.Model})
-	}
-	return list, roster.Warnings
-}
-
-// Proposed returns the checks and protected paths that tasks in dir have or, if
-// they have no check, that Init would propose.
-func (c *Local) Proposed(ctx context.Context, dir string) (verify, protect []string, inForce bool, err error) {
-	path, _, err := project.Locate(dir)
-	if err != nil {
-		return nil, nil, false, invalid(err)
-	}
-	_, terms, err := c.usualTerms(ctx, path, Watcher{})
-	if err != nil || len(terms.Goal.Verify) > 0 {
-		return terms.Goal.Verify, terms.Goal.Protect, true, invalid(err)
-	}
-	root, err := os.OpenRoot(path)
-	if err != nil {
-		return nil, nil, false, invalid(err)
-	}
-	defer func() { _ = root.Close() }()
-	verify, protect = project.Propose(root)
-	return verify, protect, false, nil
 }

@@ -142,3 +142,12 @@ func (c *Local) TryModel(ctx context.Context, ref string) Finding {
 	}
 	return Finding{ref, err == nil, c.engine.Redactor()(cmp.Or(err, errors.New("it answers")).Error())}
 }
+
+// Models lists the models that can be used now.
+func (c *Local) Models(ctx context.Context) ([]ModelInfo, error) {
+	models, err := c.engine.Models.List(ctx)
+	if err == nil && len(models) == 0 {
+		_, err = c.engine.Models.Default(ctx) // which lists the ways to get one
+	}
+	return models, err
+}

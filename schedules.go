@@ -15,9 +15,9 @@ import (
 	"unicode"
 
 	"github.com/belay/belay/internal/engine"
+	"github.com/belay/belay/internal/journal"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/task"
-	"github.com/belay/belay/internal/journal"
 	"github.com/belay/belay/internal/timetable"
 )
 

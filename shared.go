@@ -3,7 +3,6 @@ package belay
 import (
 	"context"
 	"errors"
-	"fmt"
 	"path/filepath"
 
 	"github.com/belay/belay/internal/config"
@@ -45,15 +44,6 @@ func (s *Scheduler) Current(ctx context.Context) (*Local, error) {
 func (c *Local) Confide(ctx context.Context, name string, change func(file string) error) error {
 	data := c.engine.Home.Data
 	return c.engine.Depot.Edit(ctx, depot.Folder{Dir: data, Only: []string{name}, Sealed: true}, func() error { return change(filepath.Join(data, name)) })
-}
-
-// editOwnSettings refuses a change that only this machine would learn of.
-func (c *Local) editOwnSettings(ctx context.Context, change func() error) error {
-	folder, shared := c.engine.SettingsFolder()
-	if c.engine.Depot != nil && !shared {
-		return invalid(fmt.Errorf("in a cluster the owner's settings are the operator's to keep; change %s on every machine, or in the chart's values", c.engine.Home.Config))
-	}
-	return c.engine.Depot.Edit(ctx, folder, change)
 }
 
 // StoredElsewhere is how many bytes a tenant's home has in a database server and an object store.
