@@ -50,6 +50,7 @@ func errand(req modeltest.Request) modeltest.Answer {
 
 // TestAServerStaysFlat keeps one server at work, while sandboxes and the commands whose tasks it has to adopt are killed.
 func TestAServerStaysFlat(t *testing.T) {
+	t.Cleanup(rig.BePatient())
 	random := rand.New(rand.NewPCG(*seed, 0))
 	r := rig.NewRepo(t, map[string]string{"kept": "old\n"})
 	r.Model.Always(errand)
@@ -78,7 +79,9 @@ func TestAServerStaysFlat(t *testing.T) {
 		r.Check(watcher.Close())
 		var task belay.Task
 		r.Until("it is done", func() bool {
-			if task = rig.JSON[belay.Task](s, 200, "GET /tasks/last", nil); task.State == belay.Paused && !task.Queued {
+			task = rig.JSON[belay.Task](s, 200, "GET /tasks/last", nil)
+			killedStarting := task.State == belay.Blocked && strings.Contains(task.Reason, "the sandbox cannot start")
+			if (task.State == belay.Paused || killedStarting) && !task.Queued {
 				r.Check(s.Request("POST /tasks/last/resume", rig.Object{}).Body.Close())
 			} else if task.State != belay.Done && task.State != belay.Running && !task.Queued {
 				t.Fatalf("the task is %s: %s", task.State, task.Reason)

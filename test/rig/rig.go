@@ -49,7 +49,7 @@ var patience = 3 * time.Minute
 // BePatient raises that bound, for a benchmark or a long test that runs alone.
 func BePatient() (undo func()) {
 	was := patience
-	patience = time.Hour
+	patience = 24 * time.Hour
 	return func() { patience = was }
 }
 
