@@ -42,12 +42,20 @@ func TestWhatHasExpiredIsGone(t *testing.T) {
 		t.Errorf("held %v, found %v, redeemed %v", held, found, redeemed)
 	}
 
-	if _, err := r.db.ExecContext(ctx, "INSERT INTO spending VALUES ('ada', '2001-01-01', 't', 'm', 1, 1, 5)"); err != nil {
+	if _, err := r.db.ExecContext(ctx, "INSERT INTO spending VALUES ('ada', '2001-01-01', 't', 'm', 1, 1, 5, '')"); err != nil {
 		t.Fatal(err)
 	} else if err := r.Charge(ctx, Spending{User: "ada", Cost: 2}); err != nil {
 		t.Fatal(err)
 	}
 	if spent, err := r.Spent(ctx, "ada", time.Now().AddDate(0, 0, -30)); spent != 2 {
 		t.Errorf("spent %g (%v), want 2", spent, err)
+	}
+	for _, name := range []string{"one ", "two ", "one "} { // the answer to the first was lost
+		if err := r.book(ctx, Spending{User: "ada", Cost: 10}, time.Now().UTC().Format(time.DateOnly), name); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if spent, err := r.Spent(ctx, "ada", time.Now().AddDate(0, 0, -30)); spent != 22 {
+		t.Errorf("spent %g (%v), want 22", spent, err)
 	}
 }

@@ -25,13 +25,15 @@ type Spending struct {
 // Charge adds to today's spending, once even if the database's answer is lost.
 func (r *Records) Charge(ctx context.Context, s Spending) error {
 	name, day := rand.Text()[:9]+" ", time.Now().UTC().Format(time.DateOnly)
-	return store.Persist(func(bool) error {
-		_, err := r.db.ExecContext(ctx, `
-			INSERT INTO spending VALUES ($1, $7, $2, $3, $4, $5, $6, $8) ON CONFLICT ("user", day, task, model)
-			DO UPDATE SET input = spending.input + $4, output = spending.output + $5, cost = spending.cost + $6, charges = substr($8 || spending.charges, 1, 320)
-			WHERE spending.charges NOT LIKE '%' || $8 || '%'`, s.User, s.Task, s.Model, s.Input, s.Output, s.Cost, day, name)
-		return err
-	})
+	return store.Persist(func(bool) error { return r.book(ctx, s, day, name) })
+}
+
+func (r *Records) book(ctx context.Context, s Spending, day, name string) error {
+	_, err := r.db.ExecContext(ctx, `
+		INSERT INTO spending VALUES ($1, $7, $2, $3, $4, $5, $6, $8) ON CONFLICT ("user", day, task, model)
+		DO UPDATE SET input = spending.input + $4, output = spending.output + $5, cost = spending.cost + $6, charges = substr($8 || spending.charges, 1, 320)
+		WHERE spending.charges NOT LIKE '%' || $8 || '%'`, s.User, s.Task, s.Model, s.Input, s.Output, s.Cost, day, name)
+	return err
 }
 
 // Spent is what a user has spent on a day and since.
