@@ -6,13 +6,14 @@ import (
 	"bytes"
 	"debug/elf"
 	"fmt"
-	"github.com/belay/belay/internal/version"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/belay/belay/internal/version"
 )
 
 func TestImagesOfLongAgoAreRemoved(t *testing.T) {
