@@ -8,7 +8,12 @@ import (
 // Invite adds a user, and returns the server as a token of theirs sees it.
 func (s *Server) Invite(name string) *Server {
 	s.r.T.Helper()
-	link := JSON[struct{ Link string }](s, 201, "POST /admin/users", map[string]any{"name": name}).Link
+	return s.SignIn(JSON[struct{ Link string }](s, 201, "POST /admin/users", map[string]any{"name": name}).Link)
+}
+
+// SignIn follows a link, and returns the server as a new token of that user's sees it.
+func (s *Server) SignIn(link string) *Server {
+	s.r.T.Helper()
 	jar, err := cookiejar.New(nil)
 	s.r.Check(err)
 	resp, err := (&http.Client{Jar: jar}).Get(link)

@@ -26,6 +26,11 @@ var Program string
 
 // Main builds the program and runs a package's tests. Call it from TestMain.
 func Main(m *testing.M) {
+	defer build()()
+	m.Run()
+}
+
+func build() (remove func()) {
 	dir, err := os.MkdirTemp("", "belay-program-")
 	if err == nil {
 		Program = filepath.Join(dir, "belay")
@@ -36,11 +41,12 @@ func Main(m *testing.M) {
 		}
 		err = build.Run()
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
+	remove = func() { _ = os.RemoveAll(dir) }
 	if err != nil {
+		remove()
 		panic(err)
 	}
-	m.Run()
+	return remove
 }
 
 // patience bounds each wait, so that a hang fails with a message.
@@ -76,6 +82,12 @@ func New(t testing.TB, files map[string]string) *Rig {
 	if err != nil {
 		t.Fatal(err)
 	}
+	return NewIn(t, base, files)
+}
+
+// NewIn is New for a home in the given folder.
+func NewIn(t testing.TB, base string, files map[string]string) *Rig {
+	t.Helper()
 	home := filepath.Join(base, "home")
 	r := &Rig{T: t, Model: modeltest.Serve(), Home: home, BelayHome: filepath.Join(home, "belay"), Project: filepath.Join(home, "project")}
 	r.Dir = r.Project
