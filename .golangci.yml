@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [endure, github, actions, browser, cluster, collections, computer, keyring, realmodel, toolchains, realcode, realmcp, docker, office, realoidc, tmux, views]
+  build-tags: [endure, github, actions, browser, cluster, collections, computer, keyring, realmodel, toolchains, realcode, realmcp, docker, office, realoidc, release, tmux, views]
 
 formatters:
   enable: [gofmt]

@@ -201,3 +201,27 @@ on-kubernetes:
 bench-cluster:
 	test/cluster/install langgraph
 	$(ENGINES) BELAY_TEST_LANGGRAPH=/opt/belay-langgraph/bin/python go test -vet=off -timeout 30m -tags cluster ./test/cluster -run '^$$' -bench . -benchtime 1x
+
+.PHONY: docs release release-files test-release
+docs:
+	go run ./tools/manual
+
+# Debian asks who has made a package.
+release test-release: export MAINTAINER ?= $(shell git log -1 --format='%an <%ae>')
+PACKED = bin/package
+
+# Needs goreleaser and npm. It fills dist/, and publishes nothing. A commit with no tag makes a snapshot.
+release:
+	goreleaser release --clean --timeout 2h $(if $(shell git tag --points-at HEAD 'v*'),,--snapshot)
+
+release-files: guests workbench
+	rm -rf $(PACKED)
+	SOURCE_DATE_EPOCH=$$(git log -1 --format=%ct) go run ./tools/manual -package $(PACKED)
+	tools/notices ./cmd/belay > $(PACKED)/belay.notices
+	tools/notices ./cmd/belay-cluster ./cmd/belay-pod > $(PACKED)/belay-cluster.notices
+	cat tools/copyright $(PACKED)/belay.notices > $(PACKED)/copyright
+	gzip -9n < CHANGELOG.md > $(PACKED)/changelog.gz
+
+# Needs dpkg too. It builds this machine's packages alone, unless DIST names the folder of a whole release.
+test-release: $(if $(DIST),,release-files)
+	go test -vet=off -count=1 -tags release ./test/release -dist '$(abspath $(DIST))'
