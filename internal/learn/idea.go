@@ -35,7 +35,11 @@ func parse(reply task.Reply) ([]idea, error) {
 	if reply.Cut {
 		return nil, errors.New("it was cut off at the output limit, so it has to be shorter")
 	}
-	key := strings.LastIndex(reply.Text, `"proposals"`)
+	const name = `"proposals"`
+	key := strings.LastIndex(reply.Text, name)
+	for key >= 0 && !strings.HasPrefix(strings.TrimSpace(reply.Text[key+len(name):]), ":") { // a value, or a word
+		key = strings.LastIndex(reply.Text[:key], name)
+	}
 	start := strings.LastIndex(reply.Text[:max(key, 0)], "{")
 	if start < 0 {
 		return nil, errors.New(`it has no JSON object with "proposals"`)
