@@ -225,3 +225,19 @@ release-files: guests workbench
 # Needs dpkg too. It builds this machine's packages alone, unless DIST names the folder of a whole release.
 test-release: $(if $(DIST),,release-files)
 	go test -vet=off -count=1 -tags release ./test/release -dist '$(abspath $(DIST))'
+
+# Fuzzes each target in turn. An input that fails is left in its package's testdata, where make test then finds it.
+.PHONY: fuzz vulncheck
+FUZZTIME ?= 10s
+FUZZ ?= Fuzz
+fuzz:
+	@failed=; for target in $$(git grep --untracked -o '^func Fuzz[A-Za-z0-9_]*' -- '*_test.go' | sed 's|[^/]*:func ||' | grep -E '$(FUZZ)'); do \
+		echo "$$target"; \
+		go test -vet=off ./$$(dirname $$target) -run '^$$' -fuzz "^$$(basename $$target)$$" -fuzztime $(FUZZTIME) $(FUZZFLAGS) || failed="$$failed $$target"; \
+	done; test -z "$$failed" || { echo "failed:$$failed"; exit 1; }
+
+# With VULNDB=proxy the database comes as a Go module, for a machine that reaches only a module proxy.
+VULNDB ?= https://vuln.go.dev
+vulndb-module = file://$$(go mod download -json golang.org/x/vulndb@latest | sed -n 's/.*"Dir": "\(.*\)".*/\1/p')/data/osv
+vulncheck:
+	go run golang.org/x/vuln/cmd/govulncheck@v1.11.0 -db $(if $(filter proxy,$(VULNDB)),$(vulndb-module),$(VULNDB)) ./cmd/...
