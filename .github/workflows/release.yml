@@ -33,7 +33,7 @@ jobs:
           version: v2.11.2
           install-only: true
       - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-      - run: make test
+      - run: make vulncheck test
       - run: make release
       - run: make test-release DIST=dist
       - uses: actions/upload-artifact@v4
