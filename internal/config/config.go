@@ -138,7 +138,7 @@ func Locate(dir string) (Home, error) {
 // Load returns the defaults, under the user's settings, under the environment's.
 func Load(home Home, getenv func(string) string) (Settings, error) {
 	var s Settings
-	f, err := os.Open(home.Config)
+	f, err := openSettings(os.Open, home.Config)
 	if err == nil {
 		_, err = decode(f, &s)
 		err = errors.Join(err, f.Close())

@@ -48,27 +48,85 @@ func TestSettingsReadTheSameHoweverTheyWereSaved(t *testing.T) {
 
 func TestMistakesNameTheirLineAndCure(t *testing.T) {
 	for text, want := range map[string]string{
-		"model: a/b\nverfy: make\n":               `line 2: there is no setting "verfy"; did you mean "verify"?`,
-		"Max-Steps: 3\n":                          `did you mean "max_steps"?`,
-		"providers:\n  x:\n    baseurl: y\n":      `line 3: there is no setting "baseurl"; did you mean "base_url"?`,
-		"protect:\n  - *_test.go\n":               "line 2: put a value that begins with * in quotes",
-		"protect:\n  - !keep.go\n":                "line 2",
-		"max_steps: many\n":                       "line 1",
-		"model: a/b\nmax_time: 30\n":              "line 2: 30 is no duration; write it with a unit",
-		"max_time: 30 minutes\n":                  "line 1: 30 minutes is no duration",
-		"memory: 512\n":                           "line 1: 512 is no size",
-		"allow: pypi.example\n":                   "host:",
-		"hooks: {attention: [{host: true}]}":      "no command",
-		"apply: yes\n":                            "true or false",
-		"max_cost: $5\n":                          "plain number",
-		"max_steps: 2.7\n":                        "plain number",
-		"max_steps: -1\n":                         "negative",
-		"mounts: tools\n":                         "has to begin with",
-		"verify: " + strings.Repeat("[", 100_000): "nest",
-		strings.Repeat("# filler\n", 100_000):     "KiB at most",
+		"model: a/b\nverfy: make\n":                  `line 2: there is no setting "verfy"; did you mean "verify"?`,
+		"Max-Steps: 3\n":                             `did you mean "max_steps"?`,
+		"providers:\n  x:\n    baseurl: y\n":         `line 3: there is no setting "baseurl"; did you mean "base_url"?`,
+		"modle: a/b\n":                               `line 1: there is no setting "modle"; did you mean "model"?`,
+		"temperature: 1\n":                           `there is no setting "temperature"; the nearest is`,
+		"providers:\n  x:\n    api_key: y\n":         `line 3: there is no setting "api_key" here, but only api, base_url, headers, key_env`,
+		"base_url: y\n":                              `line 1: "base_url" belongs under providers.NAME`,
+		"search:\n  url: http://a\n  verify: make\n": `line 3: "verify" is no key of search; take its indent away`,
+		"model: a/b\nsearch: brave\n":                "line 2: search has keys of its own, indented on the lines below it: provider, url",
+		"model: a/b\n\nsearch:\n  provider: bing\n":  "line 3: search.provider",
+		"model: [a, b]\n":                            "model takes one value",
+		"volumes: ~/.npm\n":                          "volumes maps names to values",
+		"forward: 80\n":                              "forward is a list",
+		"model = a/b\n":                              "line 1: write each setting as KEY: VALUE",
+		"apply: true\nmodel:a/b\n":                   "line 2: write KEY: VALUE with a space",
+		"setup: echo a: b\n":                         "a colon in quotes",
+		"search:\n\tprovider: brave\n":               "line 2: indent with spaces",
+		"```yaml\nmodel: a/b\n```\n":                 "line 1: take out the lines of ```",
+		"apply: true\nprotect: [“*_test.go”]\n":      "line 2: “*_test.go” has curly quotes",
+		"max_steps: '20'\n":                          "write 20 without quotes",
+		"protect:\n  - *_test.go\n":                  "line 2: put a value that begins with * in quotes",
+		"protect:\n  - !keep.go\n":                   "line 2",
+		"max_steps: many\n":                          "line 1",
+		"model: a/b\nmax_time: 30\n":                 "line 2: 30 is no duration; write it with a unit",
+		"max_time: 30 minutes\n":                     "line 1: 30 minutes is no duration",
+		"memory: 512\n":                              "line 1: 512 is no size",
+		"allow: pypi.example\n":                      "host:",
+		"hooks: {attention: [{host: true}]}":         "no command",
+		"apply: yes\n":                               "true or false",
+		"max_cost: $5\n":                             "plain number",
+		"max_steps: 2.7\n":                           "plain number",
+		"max_steps: -1\n":                            "negative",
+		"mounts: tools\n":                            "has to begin with",
+		"verify: " + strings.Repeat("[", 100_000):    "nest",
+		strings.Repeat("# filler\n", 100_000):        "KiB at most",
 	} {
 		if _, err := load(t, text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: want %q, got %v", text, want, err)
+		}
+	}
+}
+
+func TestCurlyQuotesMayStandInText(t *testing.T) {
+	s, err := load(t, "review:\n  - It says “yes”\n  - '“yes”'\n  - “A” or “B”\n  - |-\n    “yes”\n")
+	if want := (config.List{"It says “yes”", "“yes”", "“A” or “B”", "“yes”"}); err != nil || !cmp.Equal(s.Review, want) {
+		t.Errorf("%q, %v", s.Review, err)
+	}
+}
+
+func TestAMisnamedFileIsNotPassedOver(t *testing.T) {
+	for _, suffix := range []string{".yml", ".yaml.txt"} {
+		dir := t.TempDir()
+		for _, name := range []string{"config", "team", ".belay/config"} {
+			write(t, filepath.Join(dir, name+suffix), "")
+		}
+		home, _ := config.Locate(dir)
+		root, _ := os.OpenRoot(dir)
+		_, user := config.Load(home, func(string) string { return "" })
+		_, team := config.LoadTeam(home)
+		_, project := config.ReadProject(root)
+		for _, err := range []error{user, team, project} {
+			if err == nil || !strings.Contains(err.Error(), suffix+" is; rename that") {
+				t.Errorf("%s: %v", suffix, err)
+			}
+		}
+		_ = root.Close()
+	}
+}
+
+func TestATeamFilesMistakesNameTheirLineAndCure(t *testing.T) {
+	home, _ := config.Locate(t.TempDir())
+	for text, want := range map[string]string{
+		"oidc:\n  allow:\n    domain: a.org\n":           `line 3: there is no setting "domain"; did you mean "domains"?`,
+		"oidc:\n  emails: a@a.org\n":                     `line 2: "emails" belongs under oidc.allow`,
+		"internal: a.org\ngithub: {allow: {users: a}}\n": "line 2: github.client_id is missing",
+	} {
+		write(t, home.TeamFile(), text)
+		if _, err := config.LoadTeam(home); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: want %q, got %v", text, want, err)
 		}
 	}
 }

@@ -4,16 +4,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/token"
 
 	"github.com/belay/belay/internal/saved"
 )
@@ -42,7 +43,7 @@ func (l *List) UnmarshalYAML(node ast.Node) error {
 		case *ast.StringNode, *ast.BoolNode, *ast.IntegerNode, *ast.FloatNode:
 			*l = append(*l, n.GetToken().Value) // `true` is a command here
 		default:
-			return fmt.Errorf(`line %d: put the value in quotes, as in "*_test.go"`, n.GetToken().Position.Line)
+			return at(n, `put the value in quotes, as in "*_test.go"`)
 		}
 	}
 	return nil
@@ -63,87 +64,98 @@ func ReadText(r io.Reader) (string, error) {
 	return text, nil
 }
 
+// openSettings opens a file of settings. If only one of almost its name is there, which would count for nothing, that is an error.
+func openSettings(open func(string) (*os.File, error), name string) (*os.File, error) {
+	f, err := open(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		for _, other := range []string{strings.TrimSuffix(name, "aml") + "ml", name + ".txt"} { // the second is Notepad's
+			if f, err := open(other); err == nil {
+				return nil, errors.Join(fmt.Errorf("it is not there, but %s is; rename that", filepath.Base(other)), f.Close())
+			}
+		}
+	}
+	return f, err
+}
+
 // decode reads settings, and returns the keys at their top level.
 func decode(r io.Reader, s *Settings) (keys []string, err error) {
-	if keys, err = Decode(r, s); err != nil {
+	return decodeChecked(r, s, Settings.check)
+}
+
+// decodeChecked is Decode with a check of the values. A fault gets the line of the key that it is under.
+func decodeChecked[T any](r io.Reader, into *T, check func(T) error) (keys []string, err error) {
+	entries, err := decodeEntries(r, into)
+	if err != nil {
 		return nil, err
+	} else if err = check(*into); err == nil {
+		return keysOf(entries), nil
 	}
-	return keys, s.check()
+	for _, entry := range entries {
+		var alone T
+		if yaml.NodeToValue(entry, &alone) == nil && check(alone) != nil {
+			return nil, at(entry.Key, "%w", check(alone))
+		}
+	}
+	return nil, err
 }
 
 // Decode reads any file of settings into a struct, and returns the keys at its top level.
 func Decode(r io.Reader, into any) (keys []string, err error) {
-	known := keysOf(reflect.TypeOf(into))
+	entries, err := decodeEntries(r, into)
+	return keysOf(entries), err
+}
+
+func keysOf(entries []*ast.MappingValueNode) (keys []string) {
+	for _, entry := range entries {
+		keys = append(keys, entry.Key.GetToken().Value)
+	}
+	return keys
+}
+
+func decodeEntries(r io.Reader, into any) (entries []*ast.MappingValueNode, err error) {
 	text, err := ReadText(r)
 	if err != nil {
 		return nil, err
 	}
 	file, err := parser.ParseBytes([]byte(text), 0)
 	if err != nil {
-		return nil, explain(err, known)
+		return nil, explain(err, text)
 	}
+	top := reflect.TypeOf(into).Elem()
 	for _, doc := range file.Docs {
 		if doc.Body == nil || doc.Body.Type() == ast.NullType || doc.Body.Type() == ast.CommentType {
 			continue
 		}
-		// An alias can blow a small file up, and is what an unquoted *.go reads as.
-		if aliases := ast.Filter(ast.AliasType, doc.Body); len(aliases) > 0 {
-			return nil, fmt.Errorf(`line %d: put a value that begins with * in quotes, as in "*_test.go"`, aliases[0].GetToken().Position.Line)
-		}
-		if err := checkUnits(doc.Body, known); err != nil {
+		if err := checkQuotes(doc.Body); err != nil {
 			return nil, err
-		}
-		if err := yaml.NodeToValue(doc.Body, into, yaml.DisallowUnknownField()); err != nil {
-			return nil, explain(err, known)
+		} else if err := (shape{top}).check(doc.Body, top, ""); err != nil {
+			return nil, err
+		} else if err := yaml.NodeToValue(doc.Body, into, yaml.DisallowUnknownField()); err != nil {
+			return nil, explain(err, text)
 		}
 		if mapping, ok := doc.Body.(*ast.MappingNode); ok {
-			for _, entry := range mapping.Values {
-				keys = append(keys, entry.Key.GetToken().Value)
-			}
+			entries = append(entries, mapping.Values...)
 		}
 	}
-	return keys, nil
+	return entries, nil
 }
 
-// checkUnits comes first, since the decoder rounds some wrong values and explains none.
-func checkUnits(body ast.Node, known map[string]reflect.Type) error {
-	var entries ownEntries
-	ast.Walk(&entries, body)
-	for _, entry := range entries {
-		value, err := entry.Value.GetToken(), error(nil)
-		switch kind := known[entry.Key.GetToken().Value]; {
-		case entry.Value.Type() == ast.NullType, entry.Value.Type() == ast.MappingType:
-		case kind == nil:
-		case kind.Kind() == reflect.Bool && entry.Value.Type() != ast.BoolType:
-			err = fmt.Errorf("write true or false, and not %s", value.Value)
-		case kind == reflect.TypeFor[Size]():
-			err = new(Size).Set(value.Value)
-		case kind == reflect.TypeFor[time.Duration]():
-			if _, bad := time.ParseDuration(value.Value); bad != nil {
-				err = fmt.Errorf("%s is no duration; write it with a unit, as in 90s, 30m or 720h", value.Value)
-			}
-		case entry.Value.Type() == ast.IntegerType:
-		case kind.Kind() == reflect.Int, kind.Kind() == reflect.Int64, kind.Kind() == reflect.Float64 && entry.Value.Type() != ast.FloatType:
-			err = fmt.Errorf("write a plain number, such as 1000, and not %s", value.Value)
-		}
-		if err != nil {
-			return fmt.Errorf("line %d: %w", value.Position.Line, err)
+// checkQuotes finds the values that YAML would take for something else than was meant.
+func checkQuotes(body ast.Node) error {
+	// An alias can blow a small file up, and is what an unquoted *.go reads as.
+	if aliases := ast.Filter(ast.AliasType, body); len(aliases) > 0 {
+		return at(aliases[0], `put a value that begins with * in quotes, as in "*_test.go"`)
+	}
+	const curly = "“”„‘’"
+	for _, node := range ast.Filter(ast.StringType, body) {
+		t := node.GetToken()
+		inner := strings.Trim(t.Value, curly)
+		literal := t.Prev != nil && (t.Prev.Type == token.LiteralType || t.Prev.Type == token.FoldedType)
+		if t.Type == token.StringType && !literal && !strings.HasPrefix(t.Value, inner) && !strings.HasSuffix(t.Value, inner) && !strings.ContainsAny(inner, curly) {
+			return at(node, "%s has curly quotes, which would be part of the value; type straight ones", t.Value)
 		}
 	}
 	return nil
-}
-
-// ownEntries gathers the entries whose keys are Belay's. Those of servers and scripts are largely the user's.
-type ownEntries []*ast.MappingValueNode
-
-func (o *ownEntries) Visit(node ast.Node) ast.Visitor {
-	if entry, ok := node.(*ast.MappingValueNode); ok {
-		if key := entry.Key.GetToken().Value; key == "mcp" || key == "tools" {
-			return nil
-		}
-		*o = append(*o, entry)
-	}
-	return o
 }
 
 func nesting(text string) (deepest int) {
@@ -160,41 +172,29 @@ func nesting(text string) (deepest int) {
 	return deepest
 }
 
-// explain gives an error the line that it is about, and an unknown key the nearest known one.
-func explain(err error, known map[string]reflect.Type) error {
+// explain gives an error of the library the line that it is about and, for the usual ones, the cure.
+func explain(err error, text string) error {
 	e, ok := errors.AsType[yaml.Error](err)
 	if !ok || e.GetToken() == nil {
 		return err
 	}
-	message := e.GetMessage()
-	if _, unknown := errors.AsType[*yaml.UnknownFieldError](err); unknown {
-		key := e.GetToken().Value
-		message = fmt.Sprintf("there is no setting %q; did you mean %q?", key, nearest(key, slices.Sorted(maps.Keys(known))))
+	lines, message := strings.Split(text, "\n"), e.GetMessage()
+	n := min(max(e.GetToken().Position.Line, 1), len(lines))
+	tabbed := slices.IndexFunc(lines, func(line string) bool {
+		return strings.HasPrefix(strings.TrimLeft(line, " "), "\t") && strings.TrimSpace(line) != ""
+	})
+	_, syntax := errors.AsType[*yaml.SyntaxError](err)
+	switch line := strings.TrimSpace(lines[n-1]); {
+	case !syntax:
+	case strings.HasPrefix(line, "```"):
+		message = fenced
+	case tabbed >= 0 && tabbed <= n:
+		n, message = tabbed+1, "indent with spaces, and not with tabs"
+	case strings.Contains(message, "not allowed in this context"), strings.Contains(message, "non-map value"), strings.Contains(message, "unexpected key name"):
+		message = "write KEY: VALUE with a space after the colon, give the keys of one level the same indent, and put a value that has a colon in quotes"
 	}
-	return fmt.Errorf("line %d: %s", e.GetToken().Position.Line, message)
+	return fmt.Errorf("line %d: %s", n, message)
 }
 
-// keysOf maps the keys at any depth of a type to their own types.
-func keysOf(t reflect.Type) map[string]reflect.Type {
-	keys := map[string]reflect.Type{}
-	if t == reflect.TypeFor[Servers]() { // they know their own keys
-		return keys
-	}
-	switch t.Kind() {
-	case reflect.Map, reflect.Pointer, reflect.Slice:
-		return keysOf(t.Elem())
-	case reflect.Struct:
-		for field := range t.Fields() {
-			if name, _, _ := strings.Cut(field.Tag.Get("yaml"), ","); name != "" {
-				keys[name] = field.Type
-			}
-			maps.Copy(keys, keysOf(field.Type))
-		}
-	}
-	return keys
-}
-
-func nearest(word string, known []string) string {
-	distance := func(to string) int { return levenshtein.ComputeDistance(strings.ToLower(word), to) }
-	return slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })
-}
+// fenced is the cure for what was pasted from a page or a chat.
+const fenced = "take out the lines of ```, which are Markdown's"

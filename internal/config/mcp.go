@@ -11,6 +11,8 @@ import (
 
 	"github.com/goccy/go-yaml/ast"
 	"golang.org/x/net/http/httpguts"
+
+	"github.com/belay/belay/internal/near"
 )
 
 // Servers are MCP servers by name.
@@ -102,11 +104,39 @@ func (s Server) Check(name string) error {
 func (s *Servers) UnmarshalYAML(node ast.Node) error {
 	entries, ok := plain(node).(map[string]any)
 	if !ok && node.Type() != ast.NullType {
-		return fmt.Errorf("line %d: mcp maps names to servers", node.GetToken().Position.Line)
+		return at(node, "mcp maps names to servers")
 	}
 	*s = serversFrom(entries, false)
+	if mapping, ok := node.(*ast.MappingNode); ok {
+		for _, entry := range mapping.Values {
+			if name := entry.Key.GetToken().Value; (*s)[name].fault != nil {
+				(*s)[name] = (*s)[name].placed(entry)
+			}
+		}
+	}
 	return nil
 }
+
+// placed gives the server's fault a line: that of the key which is unknown, or else its name's.
+func (s Server) placed(entry *ast.MappingValueNode) Server {
+	where := entry.Key
+	if unknown, ok := errors.AsType[*unknownKey](s.fault); ok {
+		for _, node := range slices.Backward(ast.Filter(ast.MappingValueType, entry.Value)) {
+			if key := node.(*ast.MappingValueNode).Key; key.GetToken().Value == unknown.key {
+				where = key
+			}
+		}
+	}
+	s.fault = at(where, "%w", s.fault)
+	return s
+}
+
+type unknownKey struct {
+	key   string
+	known []string
+}
+
+func (u *unknownKey) Error() string { return noSetting(u.key, u.known) }
 
 // plain makes maps, slices and strings of a node. A number stays as it was written.
 func plain(node ast.Node) any {
@@ -140,11 +170,14 @@ func plain(node ast.Node) any {
 func serversFrom(entries map[string]any, shared bool) Servers {
 	servers := make(Servers, len(entries))
 	for name, entry := range entries {
-		var s Server
+		var (
+			s       Server
+			program []string
+		)
 		f := &form{shared: shared}
 		f.fields("the entry", entry, map[string]func(any){
-			"command":  func(v any) { s.Command = append(f.list("command", v), s.Command...) },
-			"args":     func(v any) { s.Command = append(s.Command, f.list("args", v)...) },
+			"command":  func(v any) { program = f.list("command", v) },
+			"args":     func(v any) { s.Command = f.list("args", v) },
 			"env":      func(v any) { s.Env = f.table("env", v) },
 			"url":      func(v any) { s.URL = strings.TrimSpace(f.text("url", v)) },
 			"headers":  func(v any) { s.Headers = f.table("headers", v) },
@@ -154,7 +187,12 @@ func serversFrom(entries map[string]any, shared bool) Servers {
 			"trusted":  func(v any) { s.Trusted = f.flag("trusted", v) },
 			"disabled": func(v any) { s.Disabled = f.flag("disabled", v) },
 		})
-		s.fault = f.fault
+		if len(program) > 0 {
+			program[0] = strings.TrimSpace(program[0])
+		} else if len(s.Command) > 0 {
+			f.fail("it has args, but no command")
+		}
+		s.Command, s.fault = append(program, s.Command...), f.fault
 		servers[name] = s
 	}
 	return servers
@@ -183,8 +221,10 @@ func (f *form) mapping(what string, v any) map[string]any {
 func (f *form) fields(what string, v any, known map[string]func(any)) {
 	fields := f.mapping(what, v)
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
-		if set := known[key]; set == nil && !f.shared {
-			f.fail("there is no setting %q; did you mean %q?", key, nearest(key, slices.Sorted(maps.Keys(known))))
+		// Another program's key is passed over, but not a slip for one without which the server would be another.
+		slip := func(meant string) bool { return known[meant] != nil && fields[meant] == nil && near.Slip(key, meant) }
+		if set := known[key]; set == nil && (!f.shared || slices.ContainsFunc([]string{"command", "args", "env", "url", "headers", "disabled"}, slip)) {
+			f.fail("%w", &unknownKey{key, slices.Sorted(maps.Keys(known))})
 		} else if set != nil && fields[key] != nil {
 			set(fields[key])
 		}

@@ -11,6 +11,8 @@ import (
 	"syscall"
 
 	"github.com/tailscale/hujson"
+
+	"github.com/belay/belay/internal/near"
 )
 
 // ServersFile is where a project names MCP servers, for any harness.
@@ -40,6 +42,8 @@ func readServers(root *os.Root) (text string, servers Servers, found bool) {
 func parseServers(text string) (entries map[string]any, pointer string, err error) {
 	if strings.TrimSpace(text) == "" {
 		return nil, "", nil
+	} else if strings.HasPrefix(strings.TrimSpace(text), "```") {
+		return nil, "", errors.New(fenced)
 	}
 	data, err := hujson.Standardize([]byte(text + "\n")) // editors allow comments and trailing commas
 	if err != nil {
@@ -58,6 +62,16 @@ func parseServers(text string) (entries map[string]any, pointer string, err erro
 			return entries, "/" + key, nil
 		}
 	}
+	for key := range entries {
+		if near.Slip(key, "mcpServers") && !isServer(entries[key]) {
+			return nil, "", errors.New(noSetting(key, []string{"mcpServers"}))
+		}
+	}
 	delete(entries, "$schema")
 	return entries, "", nil // as plugins write it
+}
+
+func isServer(entry any) bool {
+	fields, _ := entry.(map[string]any)
+	return fields["command"] != nil || fields["url"] != nil
 }

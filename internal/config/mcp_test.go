@@ -91,9 +91,23 @@ func TestSharedServersReadTheSameHoweverTheyWereSaved(t *testing.T) {
 	}
 }
 
+func TestASharedFileMayHaveOtherKeysButNoSlips(t *testing.T) {
+	servers := projectOf(t, map[string]string{config.ServersFile: `{"mcpServers": {
+		"other": {"command": " npx ", "cwd": "a", "envFile": "b", "enabled": true, "trust": true, "auth": {}},
+		"slip": {"command": "npx", "Args": ["x"]}}}`}).Servers()
+	if s := servers["other"]; s.Check("other") != nil || s.Command[0] != "npx" {
+		t.Errorf("%+v", s)
+	}
+	if got := fmt.Sprint(servers["slip"].Check("slip")); !strings.Contains(got, `did you mean "args"`) {
+		t.Error(got)
+	}
+}
+
 func TestABrokenServerIsNamedAndTheOthersStand(t *testing.T) {
 	for entry, want := range map[string]string{
 		"bad: {comand: x}":                      `no setting "comand"; did you mean "command"`,
+		"bad:\n    command: x\n    evn: {}":     `line 5: there is no setting "evn"; did you mean "env"`,
+		"bad: {args: [x]}":                      "line 3: it has args, but no command",
 		"bad: npx":                              "has to map keys",
 		"bad:":                                  "has to map keys",
 		"bad: {command: x, url: 'https://a.b'}": "either a command or a url",
@@ -119,6 +133,7 @@ func TestABrokenServerIsNamedAndTheOthersStand(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		"{\n\"mcpServers\": {\n\"a\" {}": "line 3", "[]": "has to be an object", `{"mcpServers": []}`: "has to map names",
+		`{"mcp_servers": {"a": {"command": "x"}}}`: `did you mean "mcpServers"`, "```json\n{}\n```": "take out the lines",
 		strings.Repeat("[", 1000): "nest", strings.Repeat(" ", 1<<20): "KiB",
 	} {
 		got := projectOf(t, map[string]string{config.ServersFile: text}).Servers()[config.ServersFile].Check(config.ServersFile)

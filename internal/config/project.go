@@ -59,7 +59,7 @@ func (p Project) Servers() Servers { return p.settings.MCP }
 func (p Project) Only() []string { return p.settings.Only }
 
 func readProjectFile(root *os.Root) (p Project, err error) {
-	f, err := root.OpenFile(ProjectFile, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	f, err := openSettings(func(name string) (*os.File, error) { return root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) }, ProjectFile)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return p, nil
 	}
@@ -71,7 +71,7 @@ func readProjectFile(root *os.Root) (p Project, err error) {
 	if err != nil {
 		return Project{}, fmt.Errorf("%s: %w", filepath.Join(root.Name(), ProjectFile), err)
 	}
-	harmless := keysOf(reflect.TypeFor[Goal]())
+	harmless := fieldsOf(reflect.TypeFor[Goal]())
 	p.NeedsTrust = slices.DeleteFunc(p.NeedsTrust, func(key string) bool { return harmless[key] != nil })
 	p.Files = []string{ProjectFile}
 	p.Text, p.Digest = text.String(), fmt.Sprintf("%x", sha256.Sum256([]byte(text.String())))

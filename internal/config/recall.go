@@ -1,7 +1,6 @@
 package config
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/goccy/go-yaml/ast"
@@ -28,7 +27,7 @@ func (r *Recall) UnmarshalYAML(node ast.Node) error {
 	case RecallAll:
 		*r = RecallAll
 	default:
-		return fmt.Errorf("line %d: write off, project or all, and not %s", token.Position.Line, token.Value)
+		return at(node, "write off, project or all, and not %s", token.Value)
 	}
 	return nil
 }

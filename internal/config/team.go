@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
 
 	"github.com/belay/belay/internal/policy"
@@ -91,26 +90,17 @@ func (h Home) TeamFile() string { return filepath.Join(filepath.Dir(h.Config), "
 
 // LoadTeam reads a home's Team, which it need not have.
 func LoadTeam(h Home) (t Team, err error) {
-	f, err := os.Open(h.TeamFile())
+	f, err := openSettings(os.Open, h.TeamFile())
 	if errors.Is(err, fs.ErrNotExist) {
 		return t, nil
-	} else if err != nil {
-		return t, err
-	}
-	defer func() { _ = f.Close() }()
-	text, err := ReadText(f)
-	if err == nil {
-		if err = yaml.UnmarshalWithOptions([]byte(text), &t, yaml.DisallowUnknownField()); err != nil {
-			err = errors.New(yaml.FormatError(err, false, false))
-		}
+	} else if err == nil {
+		_, err = decodeChecked(f, &t, func(t Team) error { return t.check(h) })
+		err = errors.Join(err, f.Close())
 	}
 	if t.OIDC != nil {
 		for i, domain := range t.OIDC.Allow.Domains {
 			t.OIDC.Allow.Domains[i] = strings.TrimPrefix(domain, "@")
 		}
-	}
-	if err == nil {
-		err = t.check(h)
 	}
 	if err != nil {
 		return t, fmt.Errorf("%s: %w", h.TeamFile(), err)
