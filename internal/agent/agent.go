@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/frontmatter"
+	"github.com/belay/belay/internal/near"
 	"github.com/belay/belay/internal/skill"
 )
 
@@ -47,24 +48,29 @@ func Read(folders ...frontmatter.Folder) Roster {
 }
 
 func read(name string, data []byte) (Definition, error) {
-	var head struct {
-		Name, Description, Model string
-		Tools                    any
-		Barred                   any `yaml:"disallowedTools"`
-	}
+	var head map[string]any
 	body, err := frontmatter.Parse(data, &head)
 	if err != nil {
 		return Definition{}, err
 	} else if strings.TrimSpace(body) == "" {
 		return Definition{}, errors.New("it has no instructions; write them below the front matter")
 	}
-	d := Definition{
-		Name:        strings.Join(strings.Fields(cmp.Or(head.Name, name)), "-"),
-		Description: strings.Join(strings.Fields(head.Description), " "), Instructions: strings.TrimSpace(body),
-		Tools: skill.Tools(frontmatter.Text(head.Tools)), Barred: skill.Tools(frontmatter.Text(head.Barred)),
+	for _, key := range slices.Sorted(maps.Keys(head)) { // passed over, a slip in one of these would give it every tool
+		if meant, _ := near.Word(key, []string{"tools", "allowed-tools", "disallowed-tools"}); key != meant && near.Slip(key, meant) {
+			return Definition{}, fmt.Errorf("there is no field %q; did you mean %q?", key, meant)
+		}
 	}
-	if strings.Contains(head.Model, "/") { // a bare word, such as sonnet or inherit, is another harness's
-		d.Model = head.Model
+	text := func(key string) string { return strings.TrimSpace(frontmatter.Text(head[key])) }
+	d := Definition{
+		Name:        strings.Join(strings.Fields(cmp.Or(text("name"), name)), "-"),
+		Description: strings.Join(strings.Fields(text("description")), " "), Instructions: strings.TrimSpace(body),
+		Tools: skill.ToolsIn(head["tools"]), Barred: skill.ToolsIn(head["disallowed-tools"]),
+	}
+	if d.Tools == nil { // as a skill has it
+		d.Tools = skill.ToolsIn(head["allowed-tools"])
+	}
+	if strings.Contains(text("model"), "/") { // a bare word, such as sonnet or inherit, is another harness's
+		d.Model = text("model")
 	}
 	return d, nil
 }

@@ -63,17 +63,23 @@ func plainText(data []byte) (string, error) {
 	return strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n"), nil
 }
 
-// DecodeFile is Decode for a file that is all YAML.
+// DecodeFile is DecodeVerbatim for a file that is all YAML.
 func DecodeFile(data []byte, into any) error {
 	text, err := plainText(data)
 	if err != nil {
 		return err
 	}
-	return Decode(text, into)
+	return DecodeVerbatim(text, into)
 }
 
 // Decode reads YAML. A value that YAML would refuse, such as one with an unquoted colon, is taken as text.
-func Decode(text string, into any) error {
+// Keys are read as the specification spells them, so Allowed_Tools and allowedTools are allowed-tools.
+func Decode(text string, into any) error { return decode(text, into, true) }
+
+// DecodeVerbatim is Decode with the keys as they were written.
+func DecodeVerbatim(text string, into any) error { return decode(text, into, false) }
+
+func decode(text string, into any, respelt bool) error {
 	if len(text) > maxSize {
 		return fmt.Errorf("front matter may have %d KiB at most", maxSize>>10)
 	} else if strings.Count(text, "[")+strings.Count(text, "{")+strings.Count(text, "- ")+strings.Count(text, "\n") > maxParts {
@@ -85,6 +91,9 @@ func Decode(text string, into any) error {
 		node, err = parse(mend(text))
 	}
 	if err == nil && node != nil {
+		if respelt {
+			respell(node)
+		}
 		err = yaml.NodeToValue(node, into, yaml.AllowDuplicateMapKey())
 	}
 	if e, ok := errors.AsType[*yaml.TypeError](err); ok && e.Token != nil {

@@ -29,6 +29,7 @@ func TestEveryWayOfSavingReadsTheSame(t *testing.T) {
 		"tabs":            strings.Replace(clean, "  setup", "\tsetup", 1),
 		"hard space":      strings.Replace(clean, "name: ", "name:\u00a0", 1),
 		"wrapped":         strings.Replace(clean, " tags,", "\n  tags,", 1),
+		"letter case":     strings.NewReplacer("name:", "NAME:", "description:", "Description:", "metadata:", "Metadata:", "setup:", "Setup:").Replace(clean),
 		"a key twice":     strings.Replace(clean, "name:", "name: old\nname:", 1),
 		"unknown keys":    strings.Replace(clean, "name:", "argument-hint: [file] [more]\nglob: *.go\nname:", 1),
 	} {
@@ -36,6 +37,14 @@ func TestEveryWayOfSavingReadsTheSame(t *testing.T) {
 		body, err := Parse([]byte(text), &got)
 		if diff := cmp.Diff(want, got); err != nil || diff != "" || body != "# Steps\n\n---\nGo.\n" {
 			t.Errorf("%s: body %q, error %v\n%s", name, body, err, diff)
+		}
+	}
+}
+
+func TestPeekTakesKeysInAnySpelling(t *testing.T) {
+	for _, text := range []string{"Allowed_Tools: a\n", "allowedTools: a\n", "Allowed Tools: [a]\n"} {
+		if got, err := Peek(text, "allowed-tools"); err != nil || got[0] != "a" {
+			t.Errorf("%q: %q, %v", text, got, err)
 		}
 	}
 }

@@ -47,7 +47,7 @@ func skim(head string, keys []string) (values []string, ok bool) {
 			if !found || strings.ContainsAny(key, ` "'{`+"\t") {
 				return nil, false
 			}
-			if current, block = slices.Index(keys, key), false; current < 0 {
+			if current, block = slices.Index(keys, usual(key)), false; current < 0 {
 				continue
 			}
 			value = strings.TrimSpace(value)

@@ -53,7 +53,7 @@ func declared(head string) (n Needs, err error) {
 		return n, err
 	}
 	metadata, _ := all["metadata"].(map[string]any)
-	n.Tools = Tools(listed(all["allowed-tools"]))
+	n.Tools = ToolsIn(all["allowed-tools"])
 	n.Setup, n.Check = strings.TrimSpace(frontmatter.Text(metadata["setup"])), strings.TrimSpace(frontmatter.Text(metadata["check"]))
 	if n.Hosts, err = hosts(metadata, "hosts"); err == nil {
 		n.SetupHosts, err = hosts(metadata, "setup-hosts")
@@ -109,6 +109,9 @@ func Tools(text string) []string {
 	}
 	return names
 }
+
+// ToolsIn is Tools for a value of front matter, in which an empty list is "none".
+func ToolsIn(value any) []string { return Tools(listed(value)) }
 
 // KnownTool reports whether a name from Tools can stand for any tool.
 func KnownTool(name string) bool { return ownNames(name) != nil || strings.Contains(name, "/") }

@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/belay/belay/internal/frontmatter"
+	"github.com/belay/belay/internal/near"
 	"github.com/belay/belay/internal/skill"
 	"github.com/belay/belay/internal/task"
 )
@@ -91,7 +92,7 @@ func (r *Report) form(s *skill.Skill) (skill.Files, error) {
 	}
 	var fields map[string]any
 	head, body, _ := frontmatter.Split(data) // Load has read both
-	_ = frontmatter.Decode(head, &fields)
+	_ = frontmatter.DecodeVerbatim(head, &fields)
 
 	if !utf8.Valid(data) || head != "" && !strings.HasPrefix(string(data), "---") {
 		r.advise(s, "other programs need %s in plain UTF-8, with --- as its first bytes", skill.Manifest)
@@ -121,6 +122,8 @@ func (r *Report) form(s *skill.Skill) (skill.Files, error) {
 	return files, nil
 }
 
+var specified = []string{"name", "description", "compatibility", "metadata", "license", "allowed-tools", "disable-model-invocation"}
+
 func (r *Report) fields(s *skill.Skill, fields map[string]any) {
 	switch name := frontmatter.Text(fields["name"]); {
 	case name == "":
@@ -145,9 +148,17 @@ func (r *Report) fields(s *skill.Skill, fields map[string]any) {
 			if !ok || slices.ContainsFunc(slices.Collect(maps.Values(metadata)), func(v any) bool { _, text := v.(string); return !text }) {
 				r.advise(s, "metadata should map names to text; put numbers and lists in quotes")
 			}
-		case "name", "license", "allowed-tools", "disable-model-invocation":
+		case "allowed-tools":
+			if text := frontmatter.Text(fields[key]); strings.Contains(text, "(") {
+				r.advise(s, "allowed-tools is held to whole tools, so what stands in ( ) narrows nothing: %s counts as %s", text, strings.Join(skill.Tools(text), " "))
+			}
+		case "name", "license", "disable-model-invocation":
 		default:
-			r.advise(s, "%s is no field of the specification, and Belay passes over it", key)
+			if meant, likely := near.Word(key, specified); likely && near.Slip(key, meant) {
+				r.advise(s, "%s is no field of the specification; write %s", key, meant)
+			} else {
+				r.advise(s, "%s is no field of the specification, and Belay passes over it", key)
+			}
 		}
 	}
 }
