@@ -124,7 +124,7 @@ func loopback() []netip.Addr {
 
 func whyBarred(a policy.Action, addr netip.Addr) string {
 	if host, _ := a.Target(); host != addr.String() && host != "localhost" {
-		return fmt.Sprintf("%s resolves to the private address %s, and the settings name neither as internal", host, addr)
+		return fmt.Sprintf("%s resolves to the private address %s, and the settings name neither as internal; if the host is yours, list it under `internal`", host, addr)
 	}
 	return fmt.Sprintf("%s is a private address, which only the user's own rule %s opens", a.Subject, a.Rule())
 }

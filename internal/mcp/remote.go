@@ -33,6 +33,8 @@ type remote struct {
 	headers http.Header
 	// oldStyle is set if a POST was refused as a server of the old transport would refuse it.
 	oldStyle atomic.Bool
+	// absent is set if the last answer was that there is no such page.
+	absent atomic.Bool
 
 	mu sync.Mutex
 	// credentials and private map what is hidden to its stand-in. The second may be
@@ -112,6 +114,9 @@ func (r *remote) connect(ctx context.Context, client *sdk.Client) (peer *sdk.Cli
 	}
 	peer, errOld := client.Connect(ctx, &sdk.SSEClientTransport{Endpoint: r.address.String(), HTTPClient: &http.Client{Transport: r}, MaxEventSize: maxMessage}, initializing)
 	if _, unreached := errors.AsType[*url.Error](errOld); errOld != nil && !unreached {
+		if r.absent.Load() {
+			return nil, errors.New("nothing is at its url (HTTP 404); check the path, which often ends in /mcp or /sse")
+		}
 		return nil, cmp.Or(err, errOld)
 	}
 	return peer, errOld
@@ -165,7 +170,7 @@ func (r *remote) RoundTrip(req *http.Request) (*http.Response, error) {
 	if kind != "text/event-stream" || resp.StatusCode >= 300 {
 		resp.Body = http.MaxBytesReader(nil, resp.Body, maxMessage)
 	}
-	if req.Method == http.MethodPost {
+	if r.absent.Store(resp.StatusCode == http.StatusNotFound); req.Method == http.MethodPost {
 		r.oldStyle.Store(slices.Contains([]int{http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed}, resp.StatusCode))
 	}
 	switch status := resp.StatusCode; {

@@ -147,6 +147,15 @@ func TestAServerThatIsDownWasNotReached(t *testing.T) {
 	server.Close()
 }
 
+func TestAWrongPathIsNamed(t *testing.T) {
+	server := httptest.NewServer(http.NotFoundHandler())
+	defer server.Close()
+	f := open(t, only(config.Server{URL: server.URL}))
+	defer f.Close()
+	_, problems := f.Tools(t.Context())
+	rig.Contains(t, fmt.Sprint(problems), "nothing is at its url")
+}
+
 func TestAForgottenSessionIsBegunAnew(t *testing.T) {
 	server := mcptest.New()
 	var handler atomic.Value

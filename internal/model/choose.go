@@ -8,10 +8,15 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/belay/belay/internal/near"
 )
 
 // Default picks a model by the keys that are set, and else by the local servers that answer.
 func (r *Registry) Default(ctx context.Context) (ref string, err error) {
+	if err := r.badServer(); err != nil {
+		return "", err
+	}
 	var unasked []*provider
 	for _, p := range r.usable() {
 		switch {
@@ -33,6 +38,33 @@ func (r *Registry) Default(ctx context.Context) (ref string, err error) {
 		return offers[0].Ref, nil
 	}
 	return "", cmp.Or(ctx.Err(), noModel())
+}
+
+// badServer is the fault in the address of a server that the user has chosen, if there is one.
+func (r *Registry) badServer() (err error) {
+	for _, p := range r.providers() {
+		if p.name == compatible && p.baseURL != "" {
+			_, err = p.base()
+		}
+	}
+	return err
+}
+
+// meant guesses the PROVIDER/NAME of a model whose provider was left out or mistyped, or returns "".
+func (r *Registry) meant(ref string, providers []string) string {
+	if provider, name, ok := strings.Cut(ref, "/"); ok && name != "" {
+		if nearest, _ := near.Word(provider, providers); near.Slip(provider, nearest) {
+			return nearest + "/" + name
+		}
+	} else if ok || ref == "" || slices.Contains(providers, ref) {
+		return ""
+	}
+	for _, p := range slices.Concat(r.usable(), r.providers()) {
+		if _, listed := p.lookup(ref); listed || p.name == compatible && p.baseURL != "" {
+			return p.name + "/" + ref
+		}
+	}
+	return ""
 }
 
 func noModel() error {

@@ -103,9 +103,9 @@ func (r *Registry) resolve(ref string) (*provider, string, error) {
 		}
 		names = append(names, p.name)
 	}
-	return nil, "", &Error{
-		Kind:  Invalid,
-		Cause: fmt.Sprintf("there is no model %q", ref),
-		Cure:  "write PROVIDER/NAME, where the provider is one of " + strings.Join(names, ", "),
+	cure := "write PROVIDER/NAME, where the provider is one of " + strings.Join(names, ", ")
+	if meant := r.meant(ref, names); meant != "" {
+		cure = "perhaps you meant " + meant + ", as PROVIDER/NAME; `belay models` lists those that you can use"
 	}
+	return nil, "", &Error{Kind: Invalid, Cause: fmt.Sprintf("there is no model %q", ref), Cure: cure}
 }

@@ -33,6 +33,7 @@ func TestOpenSaysWhatIsMissing(t *testing.T) {
 		{"odd/m", "", model.Invalid, "use chat, responses"},
 		{"nowhere/m", "", model.Invalid, "providers.nowhere.base_url"},
 		{"claude", "", model.Invalid, "PROVIDER/NAME"},
+		{"claude-opus-5", "", model.Invalid, "perhaps you meant anthropic/claude-opus-5"},
 		{"anthropic/", "", model.Invalid, "llama.cpp, lmstudio, vllm, keyed"},
 	} {
 		w := newWorld(t).set(tc.env)
