@@ -63,8 +63,9 @@ func Open(path string) (*Project, error) {
 	}
 	p := &Project{Path: path, Root: root, Repo: findRepo(path)}
 	p.Excludes = sync.OnceValue(func() (lines []string) {
-		if p.Repo == nil {
-			return nil
+		// Python leaves this wherever it has run, and unlike other tools puts no .gitignore in it.
+		if lines = []string{"__pycache__/"}; p.Repo == nil {
+			return lines
 		}
 		for _, file := range []string{p.Repo.excludesFile(), filepath.Join(p.Repo.common, "info", "exclude")} {
 			data, _ := os.ReadFile(file)

@@ -16,7 +16,7 @@ const maxRules = 64 << 10
 // Rules returns a folder's AGENTS.md, or else its CLAUDE.md, under a heading
 // that names it. It returns "" if there is neither.
 func (p *Project) Rules(dir string) string {
-	for _, base := range []string{"AGENTS.md", "agents.md", "Agents.md", "CLAUDE.md"} {
+	for _, base := range []string{"AGENTS.md", "agents.md", "Agents.md", "AGENTS.MD", "CLAUDE.md", "claude.md", "Claude.md"} {
 		name := path.Join(dir, base)
 		data, err := p.readVisible(name, maxRules+1)
 		if err != nil {
@@ -24,7 +24,7 @@ func (p *Project) Rules(dir string) string {
 		}
 		cut := len(data) > maxRules
 		data = saved.Text(data)
-		text := strings.TrimSpace(strings.ReplaceAll(string(data), "\r\n", "\n"))
+		text := strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)))
 		if cut {
 			text += "\n[Cut here. Read the file for the rest.]"
 		}
