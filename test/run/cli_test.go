@@ -27,7 +27,7 @@ func TestWrongUsageMakesNoTask(t *testing.T) {
 		"run go --carry ../x":        "cannot carry",
 		"run go --max-steps 0":       "above zero",
 		"run go --max-cost NaN":      "above zero",
-		"run go --max-time 30":       "missing unit",
+		"run go --max-time 30":       "with a unit",
 		"run go --sandbox jail":      "native",
 		"run go --model nobody/x":    "nobody",
 		"run go --upload missing":    "cannot upload missing",

@@ -247,3 +247,13 @@ func TestSpeechIsTranscribed(t *testing.T) {
 	s.Call(422, "POST /transcribe", "sound")
 	s.Call(422, "POST /transcribe", "", webm...)
 }
+
+func TestServingAgainGivesANewLink(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t, nil)
+	s := r.Serve()
+	r.Env = append(r.Env, "BELAY_TOKEN="+s.Token)
+	said := r.Belay(2, "serve", "--listen", strings.TrimPrefix(s.URL, "http://")).Stderr
+	rig.Contains(t, said, "running already", s.URL+"/auth/link?token=")
+	rig.Lacks(t, said, s.Link)
+}

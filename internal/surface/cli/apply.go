@@ -100,6 +100,9 @@ func (s *screen) delivery(t belay.Task, d belay.Delivery, opts belay.ApplyOption
 		s.field("Needs -y", needingConsent(d), math.MaxInt)
 	}
 	s.field("Left out", append(pathLines(d.Protected, " (protected)"), pathLines(d.Ignored, " (ignored)")...), listed)
+	if s.field("Outputs", pathLines(t.Outputs, ""), listed); len(t.Outputs) > 0 {
+		s.line("Outputs are not applied. Copy out those that you want to keep, as they go with the task.")
+	}
 	if len(lines) > 0 && !opts.DryRun {
 		s.line("To undo: belay unapply %s", t.ID)
 	}

@@ -57,7 +57,7 @@ func MainWith(edition Edition) int {
 	} else if errors.Is(err, context.Canceled) {
 		return exitInterrupted
 	}
-	a.err.line("%s %s", style(red, "belay:"), strings.TrimSpace(err.Error()))
+	a.err.line("%s %s", style(red, "belay:"), strings.TrimSpace(strings.TrimPrefix(err.Error(), belay.ErrInvalid.Error()+": ")))
 	switch {
 	case !a.started:
 		a.err.line("See `%s --help`.", cmd.CommandPath())
@@ -87,15 +87,7 @@ Wherever a command takes an ID, a unique prefix of it or "last" will do.`,
 		Version: version.String(), SilenceErrors: true, SilenceUsage: true,
 	}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
-	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
-		text, _, numeric := strings.Cut(err.Error(), ": strconv.")
-		if numeric {
-			return errors.New(text + ": write a plain number")
-		} else if strings.HasPrefix(text, "unknown shorthand") {
-			return fmt.Errorf("%w; put -- before a command or a text that has dashes", err)
-		}
-		return err
-	})
+	root.SetFlagErrorFunc(flagError)
 	cobra.EnableCommandSorting = false
 	if a.edition.Works {
 		root.AddCommand(a.enlist(a.worker()))
@@ -110,7 +102,7 @@ Wherever a command takes an ID, a unique prefix of it or "last" will do.`,
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
 		for _, cmd := range group.commands {
-			cmd.GroupID = group.title
+			cmd.GroupID, cmd.SuggestFor = group.title, otherNames[cmd.Name()]
 			root.AddCommand(a.enlist(cmd))
 		}
 	}
@@ -149,19 +141,6 @@ func (a *app) with(do action) func(*cobra.Command, []string) error {
 		}
 		defer func() { _ = c.Close() }() // all that matters was committed
 		return do(cmd.Context(), c, args)
-	}
-}
-
-// arguments accepts from least to most arguments, and otherwise shows the usage.
-func arguments(least, most int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		usage := strings.TrimSuffix(cmd.CommandPath(), cmd.Name()) + cmd.Use
-		if len(args) < least {
-			return fmt.Errorf("too few arguments for `%s`", usage)
-		} else if most >= 0 && len(args) > most {
-			return fmt.Errorf("too many arguments for `%s`; put text with spaces in quotes", usage)
-		}
-		return nil
 	}
 }
 

@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -88,6 +91,9 @@ func (a *app) addServer() *cobra.Command {
 			} else if inProject && len(headers) > 0 && !strings.Contains(fmt.Sprint(server.Headers), "${") {
 				a.err.line("%s tasks can read that file, as can all who clone the project; write a key as '${NAME}'", style(yellow, "note:"))
 			}
+			if i := slices.IndexFunc(server.Command, outOfSight); i >= 0 {
+				a.err.line("%s the server runs in the sandbox, which sees %s only if the setting `mounts` names its folder", style(yellow, "note:"), server.Command[i])
+			}
 			return a.result(map[string]string{"added": args[0], "file": file}, func() {
 				a.out.line("Added %s to %s. `belay mcp tools %s` tries it.", args[0], file, args[0])
 			})
@@ -102,6 +108,15 @@ func (a *app) addServer() *cobra.Command {
 	flags.IntVar(&server.OAuth.CallbackPort, "callback-port", 0, "that client's redirect is http://localhost:`PORT`/callback")
 	flags.BoolVar(&inProject, "project", false, "add it to this project's "+config.ProjectFile)
 	return cmd
+}
+
+// outOfSight reports whether a word names a file of the user's home that is neither under this folder nor a program on the PATH.
+func outOfSight(word string) bool {
+	home, _ := os.UserHomeDir()
+	here, _ := os.Getwd()
+	under := func(dir string) bool { return strings.HasPrefix(word, dir+string(filepath.Separator)) }
+	_, absent := os.Stat(word)
+	return absent == nil && under(home) && (here == home || !under(here)) && !slices.Contains(filepath.SplitList(os.Getenv("PATH")), filepath.Dir(word))
 }
 
 // serverTables reads the flags --env and --header. A variable with no value is the sandbox's own.

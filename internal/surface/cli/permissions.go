@@ -115,7 +115,13 @@ func (a *app) secret() *cobra.Command {
 			for _, s := range secrets {
 				rows = append(rows, []styled{{"", s.Name}, {"", strings.Join(s.Hosts, " ")}})
 			}
-			return a.result(append([]belay.Secret{}, secrets...), func() { a.out.table(rows) })
+			return a.result(append([]belay.Secret{}, secrets...), func() {
+				if len(secrets) == 0 {
+					a.out.line("There are no secrets; `belay secret set NAME --host HOST` stores one.")
+					return
+				}
+				a.out.table(rows)
+			})
 		}),
 	}, a.setSecret(), &cobra.Command{
 		Use: "rm NAME", Aliases: []string{"remove"}, Short: "Delete a secret", Args: arguments(1, 1),
@@ -160,7 +166,12 @@ In a sandbox the variable NAME holds a placeholder, which becomes the value in r
 	}
 	cmd.Flags().StringArrayVar(&hosts, "host", nil, "the `HOST` that may receive it; repeatable")
 	cmd.Flags().BoolVar(&noKeyring, "no-keyring", false, "keep it in a file that only you can read, even if there is a keyring")
-	_ = cmd.MarkFlagRequired("host")
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if len(hosts) == 0 {
+			return errors.New("name the host that may receive it, as in --host api.example.org")
+		}
+		return nil
+	}
 	return cmd
 }
 

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/belay/belay"
@@ -11,6 +12,9 @@ import (
 
 // listed is how many paths a run's report shows of a list.
 const listed = 20
+
+// commandNotFound is the exit status that a shell has for that.
+const commandNotFound = 127
 
 // verdict is a task's state, in a word or three and a colour.
 func verdict(t belay.Task) styled {
@@ -61,6 +65,9 @@ func (s *screen) report(t belay.Task, limit int) {
 		}
 		if r.Passed && !t.Verified {
 			checks = append(checks, "but the task has moved on since")
+		}
+		if slices.ContainsFunc(r.Checks, func(c task.Check) bool { return c.Exit == commandNotFound }) {
+			checks = append(checks, "a program was not found: install it on your PATH, or in the sandbox with the setting `setup`")
 		}
 		s.field("Checked", checks, limit)
 		s.field("Review", words.ReviewLines(r, ""), limit)

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/belay/belay"
+	"github.com/belay/belay/internal/near"
 	"github.com/belay/belay/internal/saved"
 	"github.com/belay/belay/internal/task"
 )
@@ -79,7 +80,7 @@ func (r *runFlags) register(cmd *cobra.Command) *cobra.Command {
 		if r.schema != "" {
 			data, err := os.ReadFile(r.schema)
 			if err != nil {
-				return err
+				return fmt.Errorf("--schema names a file: %w", err)
 			}
 			r.Schema = saved.Text(data)
 		}
@@ -168,6 +169,14 @@ func (a *app) expand(ctx context.Context, c belay.Client, text string) string {
 		warnings = append(warnings, err.Error())
 	}
 	prompt, known := belay.Expand(commands, text)
+	if name := strings.TrimPrefix(strings.Fields(text)[0], "/"); !known && !strings.ContainsAny(name, "/.") { // or it is a path
+		var names []string
+		for _, command := range commands {
+			names = append(names, command.Name)
+		}
+		meant, likely := near.Word(name, names)
+		warnings = append(warnings, fmt.Sprintf("there is no command or skill /%s, so the prompt goes as it is", name)+when(likely, "; perhaps you meant /"+meant))
+	}
 	for _, warning := range warnings {
 		if !known { // it may be why
 			a.err.line("%s %s", style(yellow, "warning:"), warning)

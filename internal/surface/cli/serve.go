@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -79,7 +80,7 @@ Ctrl-C pauses the running tasks, which go on when it is started again.`,
 			opts.Belay.Pool = pool
 			l, err := listenAt(listen)
 			if err != nil {
-				return err
+				return cmp.Or(a.servingAlready(cmd.Context()), err)
 			}
 			defer func() { _ = l.Close() }()
 			opts.Token, opts.Log = os.Getenv("BELAY_TOKEN"), slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
@@ -106,4 +107,15 @@ Ctrl-C pauses the running tasks, which go on when it is started again.`,
 	f.TextVar(&level, "log-level", slog.LevelInfo, "log from this `LEVEL` up: debug, info, warn or error")
 	f.BoolVar(&openAPI, "openapi", false, "print the API's OpenAPI document, and serve nothing")
 	return cmd
+}
+
+// servingAlready says so if this home has a server. The link that it printed works only once, so here is another.
+func (a *app) servingAlready(ctx context.Context) error {
+	home, _ := a.options.Locate() // with no home, no server is found
+	if running := server.Find(home.Data, os.Getenv("BELAY_TOKEN")); running != nil {
+		if link, err := running.SignInLink(ctx); err == nil {
+			return fmt.Errorf("%w: your server is running already. Sign in to it with:\n\n  %s", belay.ErrInvalid, link)
+		}
+	}
+	return nil
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"strings"
 	"unicode"
@@ -65,10 +64,8 @@ func openingPrompt(cmd *cobra.Command, args []string) error {
 		return nil
 	} else if strings.HasPrefix(args[0], "/") || strings.ContainsFunc(args[0], func(r rune) bool { return unicode.IsSpace(r) || r > unicode.MaxASCII }) {
 		return arguments(1, 1)(cmd, args)
-	} else if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
-		return fmt.Errorf("unknown command %q; perhaps you meant %s", args[0], strings.Join(near, " or "))
 	}
-	return fmt.Errorf("unknown command %q; put a prompt in quotes, or after --", args[0])
+	return unknownCommand(cmd, args[0])
 }
 
 // wording lends the UI what the commands print, as plain text.
