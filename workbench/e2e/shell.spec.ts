@@ -22,3 +22,16 @@ test("a phone has the navigation in a drawer", async ({ page }) => {
   await expect(page.getByRole("dialog")).toBeHidden();
   await expect(page.getByRole("heading", { name: "Inbox" })).toBeVisible();
 });
+
+test("scripts come compressed, unless the client cannot unpack them", async ({ page }) => {
+  const script = /assets\/[^"]+\.js/.exec(await (await page.request.get("/")).text())![0];
+  const get = (codings: string) => page.request.get(script, { headers: { "Accept-Encoding": codings } });
+  const packed = await get("br, gzip");
+  const text = await packed.text();
+  expect(packed.headers()).toMatchObject({ "content-encoding": "gzip", vary: "Accept-Encoding" });
+  expect(Number(packed.headers()["content-length"])).toBeLessThan(text.length / 2);
+  for (const plain of [await get("identity"), await get("gzip;q=0")]) {
+    expect(plain.headers()["content-encoding"]).toBeUndefined();
+    expect(await plain.text()).toBe(text);
+  }
+});

@@ -42,12 +42,17 @@ func (s *Server) fallback(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	name := path.Join("dist/app", r.URL.Path)
-	if info, err := fs.Stat(bundle, name); err == nil && !info.IsDir() {
+	packed, notPacked := bundle.Open(name + ".gz")
+	if info, err := fs.Stat(bundle, name); notPacked == nil || err == nil && !info.IsDir() {
 		if strings.HasPrefix(r.URL.Path, "/assets/") { // their names have their hashes
 			w.Header().Set("Cache-Control", "public, max-age=31536000, immutable")
 		}
 		w.Header().Set("Content-Security-Policy", s.framing(r, pagePolicy))
-		http.ServeFileFS(w, r, bundle, name)
+		if notPacked == nil {
+			serveCompressed(w, r, name, packed)
+		} else {
+			http.ServeFileFS(w, r, bundle, name)
+		}
 		return
 	} else if strings.HasPrefix(r.URL.Path, "/assets/") {
 		s.fail(w, r, nil, s.noRoute(w, r))
