@@ -26,6 +26,15 @@ test("a share link shows a task and its outputs to a stranger, until it is revok
   await guest.context().close();
 });
 
+test("a first invitation says what the colleague still needs", async ({ page, browser }) => {
+  await page.goto("/admin/people");
+  await submit(page, "Invite someone", { Name: "Ada" });
+  await expect(page.getByText("It works only on this computer")).toBeVisible();
+  const ada = await stranger(browser, await page.getByLabel("Sign-in link").inputValue());
+  await expect(ada.getByText("Ask them to share a key")).toBeVisible();
+  await ada.context().close();
+});
+
 test("two users do not see each other, and a disabled one is signed out", async ({ page, belay, browser, model }) => {
   await page.goto("/admin/shared");
   await answer(page, "Share a key", { Name: "BELAY_API_KEY", Value: "the-shared-key" });
