@@ -55,6 +55,7 @@ def test_every_way_of_saving_gives_the_same_table(skills: Skills) -> None:
         "report.csv": f"Sales\nRun on:,4 May 2026\n,,,,\n{SALES}Total,,,1214.5,605.5\n\nSource: till\n".encode(),
         "padded.csv": SALES.replace(",", " , ").replace("\n", ",\n\n").encode(),
         "units.csv": SALES.replace("Cost\n", "Cost\n,,,$,(EUR)\n").encode(),
+        "measures.csv": SALES.replace("Cost\n", "Cost\n,-,,kWh,Tsd. €\n").encode(),
         "book.xlsx": saved_workbook(),
     }
     for name, data in files.items():

@@ -120,14 +120,27 @@ def _body(header: Line, lines: list[Line], notes: list[str]) -> list[Line]:
     aside: list[Line] = []
     for i, line in enumerate(lines):
         is_total = _TOTAL.fullmatch(plain(_first(line))) and figures
-        is_units = (
-            i == 0 and figures and _count(line) < _count(header) and _UNITS.fullmatch("|".join(map(str, line[1])))
-        )
+        is_units = i == 0 and figures and _units(header, line, lines[1:20])
         (aside if i >= end or is_total or is_units or line[1] == header[1] else body).append(line)
     if aside:
         shown = "; ".join(f"line {line[0]}, {_first(line)[:40]!r}" for line in aside[:5])
         notes.append(f"{len(aside)} lines are left out as units, totals, footnotes or repeated headers: {shown}.")
     return body
+
+
+def _units(header: Line, line: Line, below: list[Line]) -> bool:
+    """A row of units has the usual signs, or else short words, and only above columns of figures."""
+    if _count(line) >= _count(header):
+        return False
+    if _UNITS.fullmatch("|".join(map(str, line[1]))):
+        return True
+    words = {at: cell for at, cell in enumerate(line[1]) if str(cell).lower() not in values.NOTHING}
+    return bool(words) and all(
+        not values.looks_typed(cell)
+        and len(str(cell)) <= 12
+        and sum(values.looks_typed(row[at]) for _, row in below if at < len(row)) * 2 > len(below)
+        for at, cell in words.items()
+    )
 
 
 def _first(line: Line) -> str:
