@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -41,7 +42,7 @@ func (s *Session) rule(ctx context.Context, action policy.Action, act task.Act) 
 	if s.planForbids(action) {
 		return ruling{Verdict: policy.Deny, by: "plan mode"}, nil
 	}
-	skill := s.undeclared(action)
+	skill := s.undeclared(action, act)
 	if skill != "" && verdict != policy.Deny {
 		verdict, by = policy.Ask, "the skill "+skill+" did not declare that it needs this"
 	}
@@ -71,7 +72,7 @@ func (s *Session) grant(act task.Act) (g task.Grant, ok bool) {
 }
 
 // undeclared names a loaded skill whose declared needs leave an action out, if no other's has it.
-func (s *Session) undeclared(action policy.Action) (name string) {
+func (s *Session) undeclared(action policy.Action, act task.Act) (name string) {
 	if action.Kind == policy.Research || action.Kind == policy.Tool && tool.Harmless(action.Subject) {
 		return ""
 	}
@@ -80,13 +81,19 @@ func (s *Session) undeclared(action policy.Action) (name string) {
 			declared := map[policy.Kind][]string{policy.Tool: skill.Tools, policy.Host: skill.Hosts}[action.Kind]
 			if !skill.Holds || declared == nil {
 				continue
-			} else if action.Among(declared) {
+			} else if action.Among(declared) && (action.Subject != "bash" || skill.Commands == nil || runsOnly(act, skill.Commands)) {
 				return ""
 			}
 			name = skill.Name
 		}
 	}
 	return name
+}
+
+// runsOnly reports whether a call of bash keeps to some patterns of commands.
+func runsOnly(call task.Act, patterns []string) bool {
+	var args struct{ Command string }
+	return json.Unmarshal([]byte(call.Detail), &args) == nil && policy.KeepsTo(args.Command, patterns)
 }
 
 // reason adds to a request why it is made, if that is a skill.

@@ -19,6 +19,8 @@ type Needs struct {
 	// a rule. Each is nil if the skill says nothing of it, and empty if it says "none".
 	Tools []string `json:"tools"`
 	Hosts []string `json:"hosts"`
+	// Commands narrow bash, if it is among the Tools only as in Bash(git:*).
+	Commands []string `json:"commands,omitempty"`
 	// Setup is a command that installs its dependencies in $SKILL_DEPS, from SetupHosts.
 	Setup      string   `json:"setup,omitempty"`
 	SetupHosts []string `json:"setup_hosts,omitempty"`
@@ -33,7 +35,9 @@ func (n Needs) Lines() (lines []string) {
 			lines = append(lines, label+": "+cmp.Or(strings.Join(items, " "), "none"))
 		}
 	}
-	list("tools", n.Tools)
+	if list("tools", n.Tools); n.Commands != nil {
+		lines = append(lines, "commands: "+strings.Join(n.Commands, ", "))
+	}
 	if list("hosts", n.Hosts); lines == nil {
 		lines = []string{"declares no tools or hosts"}
 	}
@@ -53,7 +57,7 @@ func declared(head string) (n Needs, err error) {
 		return n, err
 	}
 	metadata, _ := all["metadata"].(map[string]any)
-	n.Tools = ToolsIn(all["allowed-tools"])
+	n.Tools, n.Commands = ToolsIn(all["allowed-tools"]), commands(listed(all["allowed-tools"]))
 	n.Setup, n.Check = strings.TrimSpace(frontmatter.Text(metadata["setup"])), strings.TrimSpace(frontmatter.Text(metadata["check"]))
 	if n.Hosts, err = hosts(metadata, "hosts"); err == nil {
 		n.SetupHosts, err = hosts(metadata, "setup-hosts")
@@ -109,6 +113,29 @@ func Tools(text string) []string {
 	}
 	return names
 }
+
+// commands lists the patterns that narrow bash in a list of tools. It is nil if any entry is all of bash.
+func commands(text string) (patterns []string) {
+	from := 0
+	for _, span := range arguments().FindAllStringIndex(text, -1) {
+		before := words(text[from:span[0]])
+		if from = span[1]; len(before) == 0 {
+			continue
+		} else if last := len(before) - 1; slices.ContainsFunc(before[:last], isBash) {
+			return nil
+		} else if isBash(before[last]) {
+			for pattern := range strings.SplitSeq(text[span[0]+1:span[1]-1], ",") {
+				patterns = append(patterns, strings.TrimSpace(pattern))
+			}
+		}
+	}
+	if slices.ContainsFunc(words(text[from:]), isBash) || slices.Contains(patterns, "*") || slices.Contains(patterns, "") {
+		return nil
+	}
+	return patterns
+}
+
+func isBash(tool string) bool { return slices.Contains(ownNames(tool), "bash") }
 
 // ToolsIn is Tools for a value of front matter, in which an empty list is "none".
 func ToolsIn(value any) []string { return Tools(listed(value)) }

@@ -151,6 +151,9 @@ func (s *Skill) Load(shelf string) (Loaded, error) {
 	}
 	expand := strings.NewReplacer(pairs...).Replace
 	needs.Setup, needs.Check = expand(needs.Setup), expand(needs.Check)
+	for i, pattern := range needs.Commands {
+		needs.Commands[i] = expand(pattern)
+	}
 	return Loaded{expand(body), needs}, nil
 }
 

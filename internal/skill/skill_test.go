@@ -201,9 +201,13 @@ func TestNeeds(t *testing.T) {
 	for head, want := range map[string]Needs{
 		"license: MIT": {},
 		"allowed-tools: Bash(git add:*) Read Grep, Glob WebFetch(domain:a.org) mcp__github__x mcp__db web_search Odd": {
-			Tools: []string{"bash", "process", "read", "search", "web_fetch", "github/x", "db/*", "web_search", "Odd"},
+			Tools: []string{"bash", "process", "read", "search", "web_fetch", "github/x", "db/*", "web_search", "Odd"}, Commands: []string{"git add:*"},
 		},
-		"allowed-tools:\n  - Write\n  - Bash(echo $(date), x)": {Tools: []string{"write", "bash", "process"}},
+		"allowed-tools:\n  - Write\n  - Bash(echo $(date), x)": {Tools: []string{"write", "bash", "process"}, Commands: []string{"echo $(date)", "x"}},
+		"allowed-tools: Bash(git:*), Bash({baseDir}/x *)":      {Tools: []string{"bash", "process"}, Commands: []string{"git:*", "/mnt/skills/custom/a/x *"}},
+		"allowed-tools: Bash Bash(git:*)":                      {Tools: []string{"bash", "process"}},
+		"allowed-tools: Bash(git:*) Shell":                     {Tools: []string{"bash", "process"}},
+		"allowed-tools: Bash(*)":                               {Tools: []string{"bash", "process"}},
 		"allowed-tools: []\nmetadata:\n  hosts: none":          {Tools: []string{}, Hosts: []string{}},
 		"metadata:\n  hosts: *.a.org, b.org:8080 c.org":        {Hosts: []string{"*.a.org", "b.org:8080", "c.org"}},
 		"metadata: {other: {deep: [1]}, hosts: [a.org]}":       {Hosts: []string{"a.org"}},

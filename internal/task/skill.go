@@ -13,6 +13,8 @@ type Loaded struct {
 	// Tools and Hosts are what it declares that it needs, and nil if it does not say.
 	Tools []string `json:"tools,omitzero"`
 	Hosts []string `json:"hosts,omitzero"`
+	// Commands, if there are any, are the patterns to which it narrows bash.
+	Commands []string `json:"commands,omitempty"`
 }
 
 // Skill is one that the model has loaded.

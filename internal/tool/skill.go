@@ -114,7 +114,7 @@ var loadSkill = tool{
 			r.Output += " Its files: " + task.Clip(strings.Join(names, " "), 300)
 		}
 		r.Output += "\n\n" + loaded.Body
-		r.Facts = []task.Fact{task.Loaded{Call: env.Call, Name: s.Name, Digest: digest, Tools: loaded.Tools, Hosts: loaded.Hosts}}
+		r.Facts = []task.Fact{task.Loaded{Call: env.Call, Name: s.Name, Digest: digest, Tools: loaded.Tools, Hosts: loaded.Hosts, Commands: loaded.Commands}}
 		return r, nil
 	}),
 }

@@ -34,6 +34,18 @@ func TestASkillIsHeldToWhatItDeclares(t *testing.T) {
 	rig.Equal(t, fmt.Sprint(r.Show().Skills), "[narrow]")
 }
 
+func TestASkillIsHeldToTheCommandsThatItDeclares(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t, map[string]string{".agents/skills/narrow/SKILL.md": skillFile("narrow", "allowed-tools: Bash(git:*)", "Look.")})
+	r.Model.Add(tool("skill", "name", "narrow"), bash("git --version | head -1"), bash("git --version && touch made"), say("done"))
+	rig.Contains(t, r.Belay(3, "run", "go").Stderr, "held to the commands that it declares: git:*", "the skill narrow did not declare")
+	rig.Contains(t, r.Told(-1), "git version")
+	rig.Equal(t, len(r.Show().Changes), 0)
+	r.Belay(0, "approve", "last")
+	r.Belay(0, "resume", "last")
+	rig.Equal(t, len(r.Show().Changes), 1)
+}
+
 func TestASkillsDependenciesAreInstalledOnceAndApart(t *testing.T) {
 	t.Parallel()
 	const setup = `metadata:

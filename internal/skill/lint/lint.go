@@ -148,11 +148,7 @@ func (r *Report) fields(s *skill.Skill, fields map[string]any) {
 			if !ok || slices.ContainsFunc(slices.Collect(maps.Values(metadata)), func(v any) bool { _, text := v.(string); return !text }) {
 				r.advise(s, "metadata should map names to text; put numbers and lists in quotes")
 			}
-		case "allowed-tools":
-			if text := frontmatter.Text(fields[key]); strings.Contains(text, "(") {
-				r.advise(s, "allowed-tools is held to whole tools, so what stands in ( ) narrows nothing: %s counts as %s", text, strings.Join(skill.Tools(text), " "))
-			}
-		case "name", "license", "disable-model-invocation":
+		case "name", "license", "allowed-tools", "disable-model-invocation":
 		default:
 			if meant, likely := near.Word(key, specified); likely && near.Slip(key, meant) {
 				r.advise(s, "%s is no field of the specification; write %s", key, meant)

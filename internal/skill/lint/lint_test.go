@@ -27,7 +27,6 @@ func TestFindings(t *testing.T) {
 		{start + "license: see: it\n---\nx", "", "false other programs cannot read"},
 		{"\ufeff" + start + "---\nx", "", "false other programs need"},
 		{start + "allowed_tools: Read\n---\nx", "", "false allowed_tools is no field of the specification; write allowed-tools"},
-		{start + "allowed-tools: Bash(git:*)\n---\nx", "", "Bash(git:*) counts as bash process"},
 		{start + "colour: red\n---\nx", "", "false colour is no field"},
 		{start + "allowed-tools: Read Teleport mcp__a__b\n---\nx", "", "false allowed-tools names Teleport"},
 		{start + "---\n", "", "false it has no instructions"},

@@ -62,9 +62,9 @@ func (s *story) tell(id string, e belay.Event) {
 			s.returned(f.Returned)
 		}
 	case belay.Loaded:
-		for label, needs := range [][]string{f.Tools, f.Hosts} {
+		for label, needs := range [][]string{f.Tools, f.Commands, f.Hosts} {
 			if needs != nil {
-				s.line("    %s", style(dim, "held to the "+[]string{"tools", "hosts"}[label]+" that it declares: "+cmp.Or(strings.Join(needs, ", "), "none")))
+				s.line("    %s", style(dim, "held to the "+[]string{"tools", "commands", "hosts"}[label]+" that it declares: "+cmp.Or(strings.Join(needs, ", "), "none")))
 			}
 		}
 	case belay.Delegated:

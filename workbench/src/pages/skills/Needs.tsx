@@ -5,8 +5,15 @@ import { t } from "./messages";
 
 const list = (items: string[] | null) => (items ? items.join(", ") || t.nothing : t.undeclared);
 
-export function Needs({ needs: { tools, hosts, setup, setup_hosts, check } }: { needs: Schemas["SkillNeeds"] }) {
-  const lines = { tools: list(tools), hosts: list(hosts), setup, setup_hosts: setup_hosts?.join(", "), check };
+export function Needs({ needs: { tools, commands, hosts, setup, setup_hosts, check } }: { needs: Schemas["SkillNeeds"] }) {
+  const lines = {
+    tools: list(tools),
+    commands: commands?.join(", "),
+    hosts: list(hosts),
+    setup,
+    setup_hosts: setup_hosts?.join(", "),
+    check,
+  };
   return (
     <dl
       aria-label={t.declares}
