@@ -17,6 +17,7 @@ import (
 	"github.com/adrg/xdg"
 
 	"github.com/belay/belay/internal/act"
+	"github.com/belay/belay/internal/near"
 	"github.com/belay/belay/internal/policy"
 )
 
@@ -188,6 +189,10 @@ func (s Settings) check() error {
 	}
 	_, err := act.ParseLimits(s.Only)
 	err = errors.Join(err, s.Search.check(), s.Transcribe.check(), s.Previews.check(), s.GitHub.check(), s.Display.check())
+	// Which sandboxes there are depends on the program, so only a slip can be told here.
+	if meant, likely := near.Word(s.Sandbox, []string{"native", "docker", "kubernetes", "none"}); likely && meant != s.Sandbox {
+		err = errors.Join(err, fmt.Errorf("there is no sandbox %q; did you mean %q?", s.Sandbox, meant))
+	}
 	for _, dir := range s.Mounts {
 		if !filepath.IsAbs(dir) && !strings.HasPrefix(dir, "~/") {
 			err = fmt.Errorf("the mount %q has to begin with / or ~/", dir)

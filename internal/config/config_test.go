@@ -60,6 +60,8 @@ func TestMistakesNameTheirLineAndCure(t *testing.T) {
 		"model: a/b\n\nsearch:\n  provider: bing\n":  "line 3: search.provider",
 		"model: [a, b]\n":                            "model takes one value",
 		"volumes: ~/.npm\n":                          "volumes maps names to values",
+		"model: a/b\nsandbox: Dokcer\n":              `line 2: there is no sandbox "Dokcer"; did you mean "docker"?`,
+		"verify: a\nverify: b\n":                     "line 2: verify is set twice",
 		"forward: 80\n":                              "forward is a list",
 		"model = a/b\n":                              "line 1: write each setting as KEY: VALUE",
 		"apply: true\nmodel:a/b\n":                   "line 2: write KEY: VALUE with a space",

@@ -188,6 +188,8 @@ func explain(err error, text string) error {
 	case !syntax:
 	case strings.HasPrefix(line, "```"):
 		message = fenced
+	case strings.Contains(message, "already defined"):
+		message = e.GetToken().Value + " is set twice; keep one, and give it a list if it has several values"
 	case tabbed >= 0 && tabbed <= n:
 		n, message = tabbed+1, "indent with spaces, and not with tabs"
 	case strings.Contains(message, "not allowed in this context"), strings.Contains(message, "non-map value"), strings.Contains(message, "unexpected key name"):
