@@ -27,6 +27,9 @@ var conventions = []convention{
 	{"pyproject.toml", "", "python3 -m pytest", pythonTests},
 	{"pytest.ini", "", "python3 -m pytest", pythonTests},
 	{"setup.py", "", "python3 -m pytest", pythonTests},
+	{"conftest.py", "", "python3 -m pytest", pythonTests},
+	{"requirements.txt", "\npytest", "python3 -m pytest", pythonTests},
+	{"requirements-dev.txt", "\npytest", "python3 -m pytest", pythonTests},
 	{"pom.xml", "", "mvn --offline test", []string{"**/src/test/"}},
 	{"gradlew", "", "./gradlew --offline test", []string{"**/src/test/", "/gradlew"}},
 }
