@@ -42,8 +42,8 @@ func TestKeptHomesOpen(t *testing.T) {
 }
 
 // pack leaves out the copies of the built-in skills and of the machine's certificates, and the names of its cgroups.
-// Belay makes all of those anew. An overlay's scratch folder is closed even to its owner.
-const pack = `set -o pipefail; find ~ -type d ! -perm -700 -exec chmod u+rwx {} \;
+// Belay makes all of those anew. An overlay's scratch files are closed even to their owner.
+const pack = `set -o pipefail; find ~ -name work -prune -exec chmod -R u+rwX {} +
 	tar -c --sort=name --owner=0 --group=0 --numeric-owner --xattrs --xattrs-include='user.*' \
 		--exclude=shelves --exclude='*-certificates' --exclude=guest.cgroups -C ~ . | gzip -9n >"$0"`
 
