@@ -36,8 +36,8 @@ type State struct {
 	// new input or has lost its owner. One that a person has paused is held instead.
 	Due, held bool
 	// Wakes is set if it is not due before then, as it waits for a service that is down.
-	Wakes time.Time
-	toApply   bool // see Owed
+	Wakes   time.Time
+	toApply bool // see Owed
 
 	// LastUpload is the last Uploaded event.
 	LastUpload int64
