@@ -8,12 +8,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"github.com/belay/belay/internal/config"
 	"github.com/belay/belay/internal/engine"
+	"github.com/belay/belay/internal/filelock"
 	"github.com/belay/belay/internal/tree"
 )
 
@@ -26,11 +24,11 @@ func (c *Local) Settings(ctx context.Context, t Task) Settings {
 // editSettings changes the user's settings or, given a dir, the named file of its project.
 // The change is the user's own, so it costs a project no trust.
 func (c *Local) editSettings(ctx context.Context, dir, name string, change func([]byte) ([]byte, error)) (file string, err error) {
-	lock := flock.New(filepath.Join(c.engine.Home.Data, "settings.lock"))
-	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
+	release, err := filelock.Take(ctx, filepath.Join(c.engine.Home.Data, "settings.lock"))
+	if err != nil {
 		return "", engine.Explain(err)
 	}
-	defer func() { _ = lock.Unlock() }() // closing the file does it in any case
+	defer release()
 	if dir == "" {
 		file = c.engine.Home.Config
 		if target, err := filepath.EvalSymlinks(file); err == nil { // as in a repository of dotfiles

@@ -13,10 +13,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"time"
 
-	"github.com/gofrs/flock"
-
+	"github.com/belay/belay/internal/filelock"
 	"github.com/belay/belay/internal/guest"
 	"github.com/belay/belay/internal/tree"
 )
@@ -133,11 +131,7 @@ func (c Copy) Take(ctx context.Context, part Part, differences io.Reader, limit 
 
 // lock keeps senders apart, lest each be given the same room.
 func (s Store) lock(ctx context.Context) (done func(), err error) {
-	lock := flock.New(filepath.Join(string(s), ".lock"))
-	if err = os.MkdirAll(string(s), 0o700); err == nil {
-		_, err = lock.TryLockContext(ctx, 5*time.Millisecond)
-	}
-	return func() { _ = lock.Close() }, err
+	return filelock.Take(ctx, filepath.Join(string(s), ".lock"))
 }
 
 const (

@@ -8,17 +8,16 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
 
+	"github.com/belay/belay/internal/filelock"
 	"github.com/belay/belay/internal/guest"
 	"github.com/belay/belay/internal/secret"
 )
@@ -78,14 +77,12 @@ func (r *remote) save(g *grant) (where string, err error) {
 
 // exclusively keeps other processes off the grant: a refresh token that is used twice ends the login.
 func (r *remote) exclusively(ctx context.Context, do func() error) error {
-	if err := os.MkdirAll(r.config.Logins, 0o700); err != nil {
+	release, err := filelock.Take(ctx, filepath.Join(r.config.Logins, r.grantName()+".lock"))
+	if err != nil {
 		return err
 	}
-	lock := flock.New(filepath.Join(r.config.Logins, r.grantName()+".lock"))
-	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
-		return err
-	}
-	return errors.Join(r.config.Shared.Edit(ctx, do), lock.Unlock())
+	defer release()
+	return r.config.Shared.Edit(ctx, do)
 }
 
 // renew returns a grant to replace one whose token has expired, or was refused.

@@ -17,9 +17,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"github.com/belay/belay/internal/blob"
+	"github.com/belay/belay/internal/filelock"
 	"github.com/belay/belay/internal/guest"
 	"github.com/belay/belay/internal/task"
 	"github.com/belay/belay/internal/tree"
@@ -81,12 +80,7 @@ type Base struct {
 
 // Lock makes tasks take turns, so that only the first runs the command.
 func (b Bases) Lock(ctx context.Context, key string) (unlock func(), err error) {
-	if err := os.MkdirAll(string(b), 0o700); err != nil {
-		return nil, err
-	}
-	lock := flock.New(filepath.Join(string(b), key+".lock"))
-	_, err = lock.TryLockContext(ctx, 50*time.Millisecond)
-	return func() { _ = lock.Close() }, err
+	return filelock.Take(ctx, filepath.Join(string(b), key+".lock"))
 }
 
 func (b Bases) file(key string) string { return filepath.Join(string(b), key, "files") }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/belay/belay/internal/filelock"
 	"github.com/belay/belay/internal/sandbox"
 	"github.com/belay/belay/internal/tree"
 )
@@ -62,12 +63,7 @@ func templateLock(dir string) *flock.Flock { return flock.New(filepath.Join(dir,
 
 // lockTemplate makes processes take turns at the template in dir.
 func lockTemplate(ctx context.Context, dir string) (unlock func(), err error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, err
-	}
-	lock := templateLock(dir)
-	_, err = lock.TryLockContext(ctx, 20*time.Millisecond)
-	return func() { _ = lock.Close() }, err
+	return filelock.Take(ctx, templateLock(dir).Path())
 }
 
 // suitsTemplate reports whether a new sandbox should start on one.

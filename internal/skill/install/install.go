@@ -11,11 +11,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"github.com/belay/belay/internal/depot"
+	"github.com/belay/belay/internal/filelock"
 	"github.com/belay/belay/internal/skill"
 	"github.com/belay/belay/internal/store"
 )
@@ -91,11 +89,11 @@ func (in Installer) exclusively(ctx context.Context, do func() error) error {
 	if err := os.MkdirAll(filepath.Join(dir, versions), 0o700); err != nil {
 		return err
 	}
-	lock := flock.New(filepath.Join(dir, "lock"))
-	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
+	release, err := filelock.Take(ctx, filepath.Join(dir, "lock"))
+	if err != nil {
 		return err
 	}
-	defer func() { _ = lock.Close() }()
+	defer release()
 	return in.Shared.Edit(ctx, func() error {
 		if _, err := in.settle(ctx); err != nil { // the log has its failures
 			return err
