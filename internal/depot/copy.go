@@ -35,7 +35,7 @@ func (c localCopy) note(name string) string { return filepath.Join(c.notes, name
 
 // stored returns the folder's version in the database, or "".
 func (c localCopy) stored(ctx context.Context, db store.Querier) (string, error) {
-	versions, err := store.Query(ctx, db, func(v *string) []any { return []any{v} }, `SELECT version FROM folders WHERE name = $1`, c.name)
+	versions, err := store.Query(ctx, db, store.Alone[string], `SELECT version FROM folders WHERE name = $1`, c.name)
 	return strings.Join(versions, ""), err
 }
 

@@ -119,7 +119,7 @@ func (c localCopy) commit(ctx context.Context, tx *sql.Tx, root *os.Root, was, v
 	} else if current != was {
 		return nil, ErrOvertaken
 	}
-	text := func(s *string) []any { return []any{s} }
+	text := store.Alone[string]
 	for batch := range batches(gone) {
 		args := []any{c.name}
 		for _, r := range batch {

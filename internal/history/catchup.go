@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/belay/belay/internal/journal"
+	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/task"
 )
 
@@ -17,7 +18,7 @@ func (x Index) catchUp(ctx context.Context, db *sql.DB) error {
 	if err := x.markStale(ctx, db); err != nil {
 		return err
 	}
-	stale, err := column(ctx, db, `SELECT task FROM stale ORDER BY turn`)
+	stale, err := store.Query(ctx, db, store.Alone[string], `SELECT task FROM stale ORDER BY turn`)
 	for ids := range slices.Chunk(slices.DeleteFunc(stale, x.Journal.Owned), batch) {
 		if err != nil {
 			break

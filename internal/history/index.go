@@ -9,10 +9,8 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"time"
 
-	"github.com/gofrs/flock"
-
+	"github.com/belay/belay/internal/filelock"
 	"github.com/belay/belay/internal/journal"
 	"github.com/belay/belay/internal/store"
 )
@@ -43,12 +41,12 @@ type Index struct {
 // use opens the index for one process at a time. If that fails for a reason
 // that a new index would not have, it starts over with one.
 func (x Index) use(ctx context.Context, do func(*sql.DB) error) error {
-	lock := flock.New(x.File + "-lock")
-	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
+	release, err := filelock.Take(ctx, x.File+"-lock")
+	if err != nil {
 		return err
 	}
-	defer func() { _ = lock.Close() }()
-	err := x.open(ctx, do)
+	defer release()
+	err = x.open(ctx, do)
 	if errors.Is(err, errFormat) || store.Damaged(err) {
 		if err = x.discard(); err == nil {
 			err = x.open(ctx, do)
@@ -109,7 +107,7 @@ func (x Index) Weed(ctx context.Context) error {
 	}
 	var ids []string
 	err := x.use(ctx, func(db *sql.DB) (err error) {
-		ids, err = column(ctx, db, `SELECT task FROM docs`)
+		ids, err = store.Query(ctx, db, store.Alone[string], `SELECT task FROM docs`)
 		return err
 	})
 	heads, _, unread := x.Journal.Heads(ctx, journal.Position{})
@@ -140,19 +138,4 @@ func transact(ctx context.Context, db *sql.DB, do func(*sql.Tx) error) error {
 		return err
 	}
 	return tx.Commit()
-}
-
-func column(ctx context.Context, db *sql.DB, query string, args ...any) (list []string, err error) {
-	rows, err := db.QueryContext(ctx, query, args...)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = rows.Close() }()
-	for rows.Next() {
-		list = append(list, "")
-		if err := rows.Scan(&list[len(list)-1]); err != nil {
-			return nil, err
-		}
-	}
-	return list, rows.Err()
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/rank"
+	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/task"
 )
 
@@ -105,7 +106,7 @@ func candidates(ctx context.Context, db *sql.DB, q Query, terms []string) (ids [
 			tokens = append(tokens, token(inProject, q.Space))
 		}
 		if err == nil {
-			found, err = column(ctx, db, `SELECT task FROM (SELECT rowid FROM words(?) ORDER BY rowid DESC LIMIT ?) hit
+			found, err = store.Query(ctx, db, store.Alone[string], `SELECT task FROM (SELECT rowid FROM words(?) ORDER BY rowid DESC LIMIT ?) hit
 				CROSS JOIN docs ON doc = hit.rowid ORDER BY doc DESC`, strings.Join(tokens, " AND "), limit)
 		}
 		for _, id := range found {

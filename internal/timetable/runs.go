@@ -24,17 +24,9 @@ type Run struct {
 // Unstarted reports whether the run is yet to be started.
 func (r Run) Unstarted() bool { return r.Task == "" && r.Error == "" }
 
-type seconds struct{ into *time.Time }
-
-func (s seconds) Scan(value any) error {
-	n, _ := value.(int64)
-	*s.into = time.Unix(n, 0).UTC()
-	return nil
-}
-
 func (t Table) runs(ctx context.Context, where string, args ...any) ([]Run, error) {
 	return store.Query(context.WithoutCancel(ctx), t.DB, func(r *Run) []any {
-		return []any{&r.Schedule, &r.Number, seconds{&r.Due}, &r.ByHand, &r.Task, &r.Error}
+		return []any{&r.Schedule, &r.Number, store.Seconds(&r.Due), &r.ByHand, &r.Task, &r.Error}
 	},
 		`SELECT schedule, number, due, by_hand, task, error FROM schedule_runs `+where, args...)
 }

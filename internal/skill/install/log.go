@@ -75,23 +75,6 @@ func Log(ctx context.Context, db *sql.DB, name string) ([]Record, error) {
 }
 
 func query(ctx context.Context, db *sql.DB, clause string, args ...any) ([]Record, error) {
-	rows, err := db.QueryContext(context.WithoutCancel(ctx), `SELECT seq, data FROM skill_log `+clause+` ORDER BY seq`, args...)
-	if err != nil {
-		return nil, store.Explain(err)
-	}
-	defer func() { _ = rows.Close() }()
-	records := []Record{}
-	for rows.Next() {
-		var (
-			r    Record
-			data []byte
-		)
-		if err := rows.Scan(&r.Seq, &data); err != nil {
-			return nil, err
-		} else if err := json.Unmarshal(data, &r); err != nil {
-			return nil, err
-		}
-		records = append(records, r)
-	}
-	return records, rows.Err()
+	fields := func(r *Record) []any { return []any{&r.Seq, store.JSON(r)} }
+	return store.Query(context.WithoutCancel(ctx), db, fields, `SELECT seq, data FROM skill_log `+clause+` ORDER BY seq`, args...)
 }

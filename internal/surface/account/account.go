@@ -8,9 +8,7 @@ import (
 	"embed"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"strings"
-	"time"
 
 	"github.com/belay/belay/internal/store"
 )
@@ -54,7 +52,7 @@ func (r *Records) Load(ctx context.Context, into map[string]any) error {
 
 // Save keeps a value as JSON.
 func (r *Records) Save(ctx context.Context, name string, value any) error {
-	return r.durably(ctx, "INSERT INTO documents VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET json = $2", name, asJSON(value))
+	return r.durably(ctx, "INSERT INTO documents VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET json = $2", name, store.AsJSON(value))
 }
 
 // durably is for what takes a right away, which a power cut must not give back.
@@ -84,21 +82,3 @@ func only[T any](list []T, err error) (item T, _ error) {
 }
 
 func newID() string { return strings.ToLower(rand.Text()[:12]) }
-
-func asJSON(value any) string {
-	data, _ := json.Marshal(value) // all are plain data
-	return string(data)
-}
-
-type jsonColumn struct{ into any }
-
-func (c jsonColumn) Scan(value any) error { return json.Unmarshal(fmt.Append(nil, value), c.into) }
-
-type timeColumn struct{ into *time.Time }
-
-func (c timeColumn) Scan(value any) error {
-	if seconds, _ := value.(int64); seconds != 0 {
-		*c.into = time.Unix(seconds, 0).UTC()
-	}
-	return nil
-}

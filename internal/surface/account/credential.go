@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/belay/belay/internal/store"
 )
 
 // Kind is a sort of credential.
@@ -46,7 +48,7 @@ type Credential struct {
 const credentialColumns = `id, kind, "user", coalesce(parent, ''), name, scopes, created, expires, used`
 
 func (c *Credential) fields() []any {
-	return []any{&c.ID, &c.Kind, &c.User, &c.Parent, &c.Name, jsonColumn{&c.Scopes}, timeColumn{&c.Created}, timeColumn{&c.Expires}, timeColumn{&c.Used}}
+	return []any{&c.ID, &c.Kind, &c.User, &c.Parent, &c.Name, store.JSON(&c.Scopes), store.Seconds(&c.Created), store.Seconds(&c.Expires), store.Seconds(&c.Used)}
 }
 
 // digest needs no salt and no slowness, as each secret has 128 random bits.
@@ -65,7 +67,7 @@ func (r *Records) Issue(ctx context.Context, c Credential) (_ Credential, secret
 		INSERT INTO credentials (id, digest, kind, "user", parent, name, scopes, created, expires)
 		SELECT $1, $2, $3, $4, nullif($5, ''), $6, $7, unixepoch(), coalesce((SELECT expires FROM credentials WHERE id = $5 AND expires < $8), $8)
 		WHERE $3 = 'session' OR (SELECT count(*) FROM credentials WHERE "user" = $4 AND kind = $3) < $9
-		RETURNING `+credentialColumns, newID(), digest(secret), c.Kind, c.User, c.Parent, c.Name, asJSON(c.Scopes), c.Expires.Unix(), maxHeld))
+		RETURNING `+credentialColumns, newID(), digest(secret), c.Kind, c.User, c.Parent, c.Name, store.AsJSON(c.Scopes), c.Expires.Unix(), maxHeld))
 	if errors.Is(err, ErrNotFound) {
 		err = ErrTooMany
 	}

@@ -72,7 +72,7 @@ func (r *Records) Record(ctx context.Context, e Entry) error {
 // Audit lists entries, the newest first: those before a seq unless that is 0, and of one user unless that is "".
 func (r *Records) Audit(ctx context.Context, before int64, user string, limit int) ([]Entry, error) {
 	return query(ctx, r, func(e *Entry) []any {
-		return []any{&e.Seq, timeColumn{&e.Time}, &e.User, &e.Name, &e.Action, &e.Subject, &e.Detail}
+		return []any{&e.Seq, store.Seconds(&e.Time), &e.User, &e.Name, &e.Action, &e.Subject, &e.Detail}
 	}, `
 		SELECT seq, time, "user", coalesce(name, "user"), action, audit.subject, detail FROM audit LEFT JOIN users ON id = "user"
 		WHERE seq < $1 AND $2 IN ('', "user") ORDER BY seq DESC LIMIT $3`, cmp.Or(before, math.MaxInt64), user, limit)

@@ -3,6 +3,8 @@ package account
 import (
 	"context"
 	"time"
+
+	"github.com/belay/belay/internal/store"
 )
 
 // Leave keeps a value for a while, for any process that knows its key. It replaces one that has that key.
@@ -11,7 +13,7 @@ func (r *Records) Leave(ctx context.Context, key string, value any, life time.Du
 		return err
 	}
 	_, err := r.db.ExecContext(ctx, `INSERT INTO parcels VALUES ($1, $2, unixepoch() + $3) ON CONFLICT (digest) DO UPDATE SET json = $2, expires = excluded.expires`,
-		digest(key), asJSON(value), int64(life/time.Second))
+		digest(key), store.AsJSON(value), int64(life/time.Second))
 	return err
 }
 
@@ -26,6 +28,6 @@ func (r *Records) Collect(ctx context.Context, key string, into any) error {
 }
 
 func (r *Records) unwrap(ctx context.Context, statement, key string, into any) error {
-	_, err := only(query(ctx, r, func(*struct{}) []any { return []any{jsonColumn{into}} }, statement, digest(key)))
+	_, err := only(query(ctx, r, func(*struct{}) []any { return []any{store.JSON(into)} }, statement, digest(key)))
 	return err
 }

@@ -3,6 +3,8 @@ package account
 import (
 	"context"
 	"time"
+
+	"github.com/belay/belay/internal/store"
 )
 
 // Invited is the provider of those whom an administrator has added by hand.
@@ -30,7 +32,7 @@ type User struct {
 const userColumns = "id, provider, subject, name, email, member, disabled, created, seen"
 
 func (u *User) fields() []any {
-	return []any{&u.ID, &u.Provider, &u.Subject, &u.Name, &u.Email, jsonColumn{&u.Groups}, &u.Disabled, timeColumn{&u.Created}, timeColumn{&u.Seen}}
+	return []any{&u.ID, &u.Provider, &u.Subject, &u.Name, &u.Email, store.JSON(&u.Groups), &u.Disabled, store.Seconds(&u.Created), store.Seconds(&u.Seen)}
 }
 
 // Enrol returns a person's account, brought up to date, and makes it if they have none.
@@ -39,7 +41,7 @@ func (r *Records) Enrol(ctx context.Context, p Person) (User, error) {
 	return only(query(ctx, r, (*User).fields, `
 		INSERT INTO users (id, provider, subject, name, email, member, created) VALUES ($1, $2, coalesce(nullif($3, ''), $1), $4, $5, $6, unixepoch())
 		ON CONFLICT (provider, subject) DO UPDATE SET name = $4, email = $5, member = $6
-		RETURNING `+userColumns, newID(), p.Provider, p.Subject, p.Name, p.Email, asJSON(append([]string{}, p.Groups...))))
+		RETURNING `+userColumns, newID(), p.Provider, p.Subject, p.Name, p.Email, store.AsJSON(append([]string{}, p.Groups...))))
 }
 
 // Known returns a person's account, if they have one.

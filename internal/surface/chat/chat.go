@@ -139,33 +139,20 @@ func exec(statement string, args ...any) step {
 	}
 }
 
-// first is desk.Query for at most one row.
+// first is store.Query for at most one row.
 func first[T any](ctx context.Context, db store.Querier, fields func(*T) []any, statement string, args ...any) (row T, found bool, err error) {
-	rows, err := desk.Query(ctx, db, fields, statement, args...)
+	rows, err := store.Query(ctx, db, fields, statement, args...)
 	if len(rows) == 0 {
 		return row, false, err
 	}
 	return rows[0], true, err
 }
 
-func plain[T any](value *T) []any { return []any{value} }
-
-func encoded[T any](value *T) []any { return []any{jsonColumn{value}} }
-
-type jsonColumn struct{ into any }
-
-func (c jsonColumn) Scan(value any) error {
-	return json.Unmarshal(fmt.Appendf(nil, "%s", value), c.into)
-}
-
-func asJSON(value any) string {
-	data, _ := json.Marshal(value) // all are plain data
-	return string(data)
-}
+func encoded[T any](value *T) []any { return []any{store.JSON(value)} }
 
 // digest names some values, in few enough letters for a button or a nonce.
 func digest(values ...any) string {
-	sum := sha256.Sum256([]byte(asJSON(values)))
+	sum := sha256.Sum256([]byte(store.AsJSON(values)))
 	return fmt.Sprintf("%x", sum[:12])
 }
 

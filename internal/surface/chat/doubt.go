@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/surface/chat/channel"
 )
 
@@ -14,7 +15,7 @@ const confirming = "mine"
 func (t *turn) doubt(word string) {
 	id := digest(t.name, t.in.ID)
 	t.Then(steps(
-		exec(`INSERT INTO chat_doubts VALUES ($1, $2, $3) ON CONFLICT (account) DO UPDATE SET id = $2, input = $3`, t.from.ID, id, asJSON(t.in)),
+		exec(`INSERT INTO chat_doubts VALUES ($1, $2, $3) ON CONFLICT (account) DO UPDATE SET id = $2, input = $3`, t.from.ID, id, store.AsJSON(t.in)),
 		t.reply.post(0, post{
 			Text:    channel.Markdown("I cannot tell a forwarded message from a typed one here. Do you mean `!" + word + "`?"),
 			Buttons: []channel.Button{{Label: "Yes, " + word, Data: confirming + " " + id}},

@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/surface/chat/channel"
 	"github.com/belay/belay/internal/surface/desk"
 )
@@ -34,7 +35,7 @@ type inbox struct {
 }
 
 func (s *service) listen(ctx context.Context) error {
-	cursor, _, err := first(ctx, s.desk.DB, plain[string], `SELECT place FROM chat_cursors WHERE service = $1`, s.name)
+	cursor, _, err := first(ctx, s.desk.DB, store.Alone[string], `SELECT place FROM chat_cursors WHERE service = $1`, s.name)
 	if err == nil {
 		err = s.Listen(ctx, &inbox{s, cursor})
 	}

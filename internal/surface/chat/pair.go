@@ -85,13 +85,13 @@ func codeDigest(typed string) string {
 func (s *service) pair(ctx context.Context, tx *desk.Tx, m channel.Incoming, typed string) error {
 	now, account, reply := time.Now(), s.named(m.From.ID), s.replyTo(m, "")
 	if !m.Private {
-		_, void, err := first(ctx, tx, plain[string], `DELETE FROM chat_codes WHERE digest = $1 RETURNING user_id`, codeDigest(typed))
+		_, void, err := first(ctx, tx, store.Alone[string], `DELETE FROM chat_codes WHERE digest = $1 RETURNING user_id`, codeDigest(typed))
 		if !void {
 			return err
 		}
 		return reply.say("Pair in a private chat with me. Others have seen that code, so it is void; `belay chat pair` makes another.")(tx)
 	}
-	tries, _, err := first(ctx, tx, plain[int], `SELECT count(*) FROM chat_tries WHERE account = $1 AND tried > $2`, account, now.Add(-lockout).Unix())
+	tries, _, err := first(ctx, tx, store.Alone[int], `SELECT count(*) FROM chat_tries WHERE account = $1 AND tried > $2`, account, now.Add(-lockout).Unix())
 	switch {
 	case err != nil:
 		return err
@@ -121,15 +121,7 @@ func (s *service) pair(ctx context.Context, tx *desk.Tx, m channel.Incoming, typ
 const pairingQuery = `SELECT id, service, name, user_id, room, approve, project, paired FROM chat_accounts `
 
 func (p *Pairing) fields() []any {
-	return []any{&p.ID, &p.Service, &p.Name, &p.User, &p.Room, &p.Approve, &p.Project, secondsColumn{&p.Paired}}
-}
-
-type secondsColumn struct{ into *time.Time }
-
-func (c secondsColumn) Scan(value any) error {
-	seconds, _ := value.(int64)
-	*c.into = time.Unix(seconds, 0).UTC()
-	return nil
+	return []any{&p.ID, &p.Service, &p.Name, &p.User, &p.Room, &p.Approve, &p.Project, store.Seconds(&p.Paired)}
 }
 
 func pairing(ctx context.Context, db store.Querier, account string) (Pairing, bool, error) {
@@ -138,7 +130,7 @@ func pairing(ctx context.Context, db store.Querier, account string) (Pairing, bo
 
 // Pairings lists a user's accounts.
 func (c *Chat) Pairings(ctx context.Context, user string) ([]Pairing, error) {
-	return desk.Query(ctx, c.desk.DB, (*Pairing).fields, pairingQuery+`WHERE user_id = $1 ORDER BY id`, user)
+	return store.Query(ctx, c.desk.DB, (*Pairing).fields, pairingQuery+`WHERE user_id = $1 ORDER BY id`, user)
 }
 
 func (c *Chat) own(ctx context.Context, user, account string) (Pairing, error) {

@@ -17,7 +17,7 @@ func (c *Chat) destination(ctx context.Context, db store.Querier, user, to strin
 	if s == nil {
 		return nil, t, refusal("%.50q is no chat service that is switched on; `belay chat` lists those", name)
 	}
-	accounts, err := desk.Query(ctx, db, (*Pairing).fields, pairingQuery+`WHERE user_id = $1 AND service = $2 ORDER BY paired DESC`, user, s.name)
+	accounts, err := store.Query(ctx, db, (*Pairing).fields, pairingQuery+`WHERE user_id = $1 AND service = $2 ORDER BY paired DESC`, user, s.name)
 	if err != nil {
 		return nil, t, err
 	} else if len(accounts) == 0 {
@@ -29,7 +29,7 @@ func (c *Chat) destination(ctx context.Context, db store.Querier, user, to strin
 			return s, t, nil
 		}
 	}
-	_, member, err := first(ctx, db, plain[string], `SELECT room FROM chat_members WHERE user_id = $1 AND room = $2`, user, s.named(room))
+	_, member, err := first(ctx, db, store.Alone[string], `SELECT room FROM chat_members WHERE user_id = $1 AND room = $2`, user, s.named(room))
 	if err != nil {
 		return nil, t, err
 	} else if !member {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/belay/belay"
+	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/surface/chat/channel"
 	"github.com/belay/belay/internal/surface/desk"
 	"github.com/belay/belay/internal/task"
@@ -27,7 +28,7 @@ type request struct {
 const requestQuery = `SELECT id, request, thread, message, text FROM chat_requests `
 
 func (r *request) fields() []any {
-	return []any{&r.id, &r.request, jsonColumn{&r.thread}, &r.message, jsonColumn{&r.text}}
+	return []any{&r.id, &r.request, store.JSON(&r.thread), &r.message, store.JSON(&r.text)}
 }
 
 // requestID binds buttons to a place, a task and every word of a request.
@@ -37,7 +38,7 @@ func (s *service) requestID(t thread, p belay.Pending) string {
 
 // ask puts a task's new requests to its thread, and takes the buttons from those that no longer wait.
 func (s *service) ask(ctx context.Context, t thread, now belay.Task, events []belay.Event) (step, error) {
-	open, err := desk.Query(ctx, s.desk.DB, (*request).fields, requestQuery+`WHERE task = $1 AND lane = $2 AND text <> 'null'`, t.Task, s.lane(t.Place))
+	open, err := store.Query(ctx, s.desk.DB, (*request).fields, requestQuery+`WHERE task = $1 AND lane = $2 AND text <> 'null'`, t.Task, s.lane(t.Place))
 	var all []step
 	waiting := map[string]bool{}
 	for _, p := range now.Pending {
@@ -82,7 +83,7 @@ func (s *service) put(t thread, p belay.Pending, id string) step {
 	}
 	return steps(picture, v.posts(parts[:last]), v.post(last, post{Text: parts[last], Buttons: choices}),
 		exec(`INSERT INTO chat_requests VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING`,
-			id, t.Task, s.lane(t.Place), asJSON(t), p.ID, v.keyOf(last), asJSON(parts[last])))
+			id, t.Task, s.lane(t.Place), store.AsJSON(t), p.ID, v.keyOf(last), store.AsJSON(parts[last])))
 }
 
 // wording says what is asked, and has the answers as buttons. What an approval is for is shown letter for letter.

@@ -49,7 +49,7 @@ func rulesOf(ctx context.Context, db store.Querier, room string) (RoomRules, err
 
 // Rooms lists those that a user has spoken to Belay in or, for an administrator, all that are known.
 func (c *Chat) Rooms(ctx context.Context, user string, admin bool) ([]Room, error) {
-	rooms, err := desk.Query(ctx, c.desk.DB, func(r *Room) []any { return []any{&r.ID, jsonColumn{&r.RoomRules}} }, `
+	rooms, err := store.Query(ctx, c.desk.DB, func(r *Room) []any { return []any{&r.ID, store.JSON(&r.RoomRules)} }, `
 		SELECT known.room, coalesce(rules, '{}') FROM (SELECT room FROM chat_members WHERE user_id = $1 OR $2 UNION SELECT id FROM chat_rooms WHERE $2) known
 		LEFT JOIN chat_rooms ON id = known.room ORDER BY 1`, user, admin)
 	for i := range rooms {
@@ -64,7 +64,7 @@ func (c *Chat) Rooms(ctx context.Context, user string, admin bool) ([]Room, erro
 func (c *Chat) SetRoom(ctx context.Context, admin, room string, rules RoomRules) (Room, error) {
 	if service, id, _ := strings.Cut(room, ":"); services()[service] == nil || id == "" || strings.ContainsAny(id, "# \t\n") {
 		return Room{}, refusal("%.100q is no room; say !status in one, and the bot gives its name, such as slack:C0123", room)
-	} else if _, private, err := first(ctx, c.desk.DB, plain[string], `SELECT id FROM chat_accounts WHERE room = $1`, room); err != nil {
+	} else if _, private, err := first(ctx, c.desk.DB, store.Alone[string], `SELECT id FROM chat_accounts WHERE room = $1`, room); err != nil {
 		return Room{}, err
 	} else if private {
 		return Room{}, refusal("%s is a private chat, which gets its project from `belay chat account`", room)
@@ -79,7 +79,7 @@ func (c *Chat) SetRoom(ctx context.Context, admin, room string, rules RoomRules)
 		}
 	}
 	return Room{room, rules, c.homeOf(room)}, c.desk.Tx(ctx,
-		exec(`INSERT INTO chat_rooms VALUES ($1, $2) ON CONFLICT (id) DO UPDATE SET rules = $2`, room, asJSON(rules)))
+		exec(`INSERT INTO chat_rooms VALUES ($1, $2) ON CONFLICT (id) DO UPDATE SET rules = $2`, room, store.AsJSON(rules)))
 }
 
 // ResetRoom takes a room's rules away. Its home stays.
@@ -117,7 +117,7 @@ func (s *service) threadAt(ctx context.Context, db store.Querier, p channel.Plac
 // attended reports whether a thread's owner is still paired with an account that can be there. If not, nothing more
 // is told in it, and nothing is done in their name.
 func (s *service) attended(ctx context.Context, t thread) (bool, error) {
-	_, paired, err := first(ctx, s.desk.DB, plain[string], `SELECT id FROM chat_accounts WHERE user_id = $1 AND service = $2 AND (room = $3 OR NOT $4)`,
+	_, paired, err := first(ctx, s.desk.DB, store.Alone[string], `SELECT id FROM chat_accounts WHERE user_id = $1 AND service = $2 AND (room = $3 OR NOT $4)`,
 		t.User, s.name, s.named(t.Room), t.Private)
 	return paired, err
 }
@@ -129,13 +129,13 @@ func (s *service) fits(t thread, now belay.Task) bool {
 
 // bind has messages go to a thread's task.
 func (s *service) bind(t thread) step {
-	return exec(`INSERT INTO chat_threads VALUES ($1, $2, $3) ON CONFLICT (slot) DO UPDATE SET task = $2, thread = $3`, s.slot(t.Place, t.User), t.Task, asJSON(t))
+	return exec(`INSERT INTO chat_threads VALUES ($1, $2, $3) ON CONFLICT (slot) DO UPDATE SET task = $2, thread = $3`, s.slot(t.Place, t.User), t.Task, store.AsJSON(t))
 }
 
 // follow has the news of a thread's task told there.
 func (s *service) follow(t thread, after int64) step {
 	return func(tx *desk.Tx) error {
-		return tx.Follow(desk.Following{Kind: s.kind("news"), User: t.User, Task: t.Task, After: after, Data: asJSON(t)})
+		return tx.Follow(desk.Following{Kind: s.kind("news"), User: t.User, Task: t.Task, After: after, Data: store.AsJSON(t)})
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/belay/belay"
+	"github.com/belay/belay/internal/store"
 )
 
 const (
@@ -93,7 +94,7 @@ func (d *Desk) attend(ctx context.Context, user string, home *belay.Local) error
 		if err = cmp.Or(err, d.survey(ctx, user, home, stirred)); err != nil {
 			return err
 		}
-		moved, err := Query(ctx, d.DB, func(f *Following) []any { return []any{&f.User, &f.Task, &f.Kind, &f.Data, &f.After} },
+		moved, err := store.Query(ctx, d.DB, func(f *Following) []any { return []any{&f.User, &f.Task, &f.Kind, &f.Data, &f.After} },
 			`SELECT user_id, task, kind, data, seq FROM follows WHERE user_id = $1 AND moved`, user)
 		for _, f := range moved {
 			err = errors.Join(err, d.tell(ctx, f, home))
@@ -119,7 +120,7 @@ func (d *Desk) attend(ctx context.Context, user string, home *belay.Local) error
 
 // removed returns the followed tasks that no longer exist, which no event tells of. It reads none of the others.
 func (d *Desk) removed(ctx context.Context, user string, home *belay.Local) ([]string, error) {
-	ids, err := Query(ctx, d.DB, func(id *string) []any { return []any{id} }, `SELECT task FROM follows WHERE user_id = $1`, user)
+	ids, err := store.Query(ctx, d.DB, store.Alone[string], `SELECT task FROM follows WHERE user_id = $1`, user)
 	return slices.DeleteFunc(ids, func(id string) bool { return home.Has(ctx, id) }), err
 }
 

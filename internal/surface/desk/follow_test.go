@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/belay/belay"
+	"github.com/belay/belay/internal/store"
 )
 
 // stage has a home whose tasks never run, and keeps what a desk is told of them.
@@ -130,7 +131,7 @@ func TestOldTasksAreNotLookedAt(t *testing.T) {
 	check(t, err)
 	_, err = s.home.Send(t.Context(), tasks[7].ID, "more")
 	check(t, errors.Join(err, d.survey(t.Context(), "ann", s.home, nil)))
-	moved, err := Query(t.Context(), d.DB, func(id *string) []any { return []any{id} }, `SELECT task FROM follows WHERE moved`)
+	moved, err := store.Query(t.Context(), d.DB, store.Alone[string], `SELECT task FROM follows WHERE moved`)
 	if check(t, err); fmt.Sprint(moved) != "["+tasks[7].ID+"]" {
 		t.Errorf("these are marked: %v", moved)
 	}

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"sync"
 	"time"
+
+	"github.com/belay/belay/internal/store"
 )
 
 const (
@@ -60,7 +62,7 @@ func (d *Desk) dispatch(ctx context.Context, kind string, do func(context.Contex
 		for len(ended) > 0 {
 			delete(busy, <-ended)
 		}
-		first, err := Query(context.WithoutCancel(ctx), d.DB, func(e *dueEntry) []any { return []any{&e.seq, instant{&e.due}} },
+		first, err := store.Query(context.WithoutCancel(ctx), d.DB, func(e *dueEntry) []any { return []any{&e.seq, instant{&e.due}} },
 			`SELECT seq, due FROM ledger WHERE kind = $1 AND due IS NOT NULL ORDER BY due LIMIT $2`, kind, 2*abreast)
 		if err != nil {
 			return err
@@ -136,7 +138,7 @@ func (a *Attempt) end(tx *Tx, failure error) error {
 	if err != nil {
 		return err
 	}
-	next, err := Query(context.Background(), tx, func(kind *string) []any { return []any{kind} },
+	next, err := store.Query(context.Background(), tx, store.Alone[string],
 		`UPDATE ledger SET due = $2 WHERE seq = (SELECT min(seq) FROM ledger WHERE lane = $1 AND state = 'waiting') RETURNING kind`, a.lane, now.UnixMilli())
 	if tx.wake = append(tx.wake, next...); err != nil {
 		return err

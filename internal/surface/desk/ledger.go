@@ -5,6 +5,8 @@ import (
 	"database/sql"
 	"encoding/json"
 	"time"
+
+	"github.com/belay/belay/internal/store"
 )
 
 // remembered is how long an entry that has ended is kept, and so how long its key counts once.
@@ -109,7 +111,7 @@ func (i instant) Scan(value any) error {
 
 // Lookup says how an entry stands, or fails with sql.ErrNoRows.
 func (d *Desk) Lookup(ctx context.Context, kind, key string) (Record, error) {
-	list, err := Query(ctx, d.DB, (*Record).fields, recordQuery+`WHERE kind = $1 AND key = $2`, kind, key)
+	list, err := store.Query(ctx, d.DB, (*Record).fields, recordQuery+`WHERE kind = $1 AND key = $2`, kind, key)
 	if err != nil {
 		return Record{}, err
 	} else if len(list) == 0 {
@@ -120,7 +122,7 @@ func (d *Desk) Lookup(ctx context.Context, kind, key string) (Record, error) {
 
 // Undone lists the entries that wait or were refused, the newest first: a user's or, if that is "", everybody's.
 func (d *Desk) Undone(ctx context.Context, user string, limit int) ([]Record, error) {
-	return Query(ctx, d.DB, (*Record).fields, recordQuery+`WHERE state <> 'done' AND $1 IN ('', user_id) ORDER BY seq DESC LIMIT $2`, user, limit)
+	return store.Query(ctx, d.DB, (*Record).fields, recordQuery+`WHERE state <> 'done' AND $1 IN ('', user_id) ORDER BY seq DESC LIMIT $2`, user, limit)
 }
 
 // Depth counts the entries of one kind that are in one state.
@@ -133,7 +135,7 @@ type Depth struct {
 
 // Depths counts those that wait or were refused.
 func (d *Desk) Depths(ctx context.Context) ([]Depth, error) {
-	return Query(ctx, d.DB, func(n *Depth) []any { return []any{&n.Kind, &n.State, &n.Count, instant{&n.Oldest}} },
+	return store.Query(ctx, d.DB, func(n *Depth) []any { return []any{&n.Kind, &n.State, &n.Count, instant{&n.Oldest}} },
 		`SELECT kind, state, count(*), min(created) FROM ledger WHERE state <> 'done' GROUP BY state, kind`)
 }
 

@@ -29,11 +29,6 @@ func (d *Desk) transact(ctx context.Context, durable bool, do func(*Tx) error) e
 	return store.Explain(err)
 }
 
-// Query returns a value for each row, whose columns go where fields says.
-func Query[T any](ctx context.Context, db store.Querier, fields func(*T) []any, statement string, args ...any) ([]T, error) {
-	return store.Query(ctx, db, fields, statement, args...)
-}
-
 // Effects are what a handler leaves to be committed with its outcome. If it is to be tried again, they are dropped.
 type Effects struct{ steps []func(*Tx) error }
 

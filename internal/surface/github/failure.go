@@ -10,6 +10,7 @@ import (
 
 	"github.com/belay/belay"
 	"github.com/belay/belay/internal/ghapi"
+	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/surface/desk"
 	"github.com/belay/belay/internal/task"
 )
@@ -50,7 +51,7 @@ func (s *Surface) mend(ctx context.Context, a *desk.Attempt, f failure) error {
 		return fmt.Errorf("task %s has yet to open its pull request", t.ID)
 	}
 	th := thread{f.Repo, t.Upstream.Number, true}
-	tried, err := desk.Query(ctx, s.desk.DB, func(sha *string) []any { return []any{sha} }, `SELECT sha FROM github_fixes WHERE task = $1`, t.ID)
+	tried, err := store.Query(ctx, s.desk.DB, store.Alone[string], `SELECT sha FROM github_fixes WHERE task = $1`, t.ID)
 	if err != nil {
 		return err
 	} else if !slices.Contains(tried, f.SHA) && len(tried) >= *s.settings.MaxFixes {

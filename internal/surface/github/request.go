@@ -13,6 +13,7 @@ import (
 
 	"github.com/belay/belay"
 	"github.com/belay/belay/internal/ghapi"
+	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/surface/desk"
 	"github.com/belay/belay/internal/task"
 )
@@ -127,7 +128,7 @@ func (s *Surface) orderFor(ctx context.Context, api ghapi.Access, r request) (or
 
 // taskOf returns the task that a thread's requests go to, or one with no id if they need a new one.
 func (s *Surface) taskOf(ctx context.Context, api ghapi.Access, th thread, order desk.Request) (t belay.Task, err error) {
-	ids, err := desk.Query(ctx, s.desk.DB, func(id *string) []any { return []any{id} }, `SELECT task FROM github_threads WHERE thread = $1`, th.String())
+	ids, err := store.Query(ctx, s.desk.DB, store.Alone[string], `SELECT task FROM github_threads WHERE thread = $1`, th.String())
 	if len(ids) > 0 {
 		if t, err = s.actor().Task(ctx, ids[0]); errors.Is(err, belay.ErrNotFound) || err == nil && t.Repository != order.Repository {
 			t, err = belay.Task{}, nil
