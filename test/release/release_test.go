@@ -83,7 +83,7 @@ func TestPackages(t *testing.T) {
 		rig.Equal(t, sh(t, dpkg+"--verify belay", root), "")
 		rig.Equal(t, sh(t, `find "$1"/usr ! -perm -o+r -o -perm /go+w`, root), "")
 		rig.Contains(t, sh(t, `cd "$1"/usr/share; ls zsh/vendor-completions/_belay fish/vendor_completions.d/belay.fish doc/belay/{copyright,changelog.gz,docs/tasks.md}
-			zcat man/man1/belay-run.1.gz`, root), "--verify", "Exit status")
+			zcat man/man1/belay-run.1.gz`, root), `--verify\fP=COMMAND`, "Exit status")
 		r := works(t, root+"/usr/bin/belay", "v"+release)
 		hasWorkbench(r)
 		rig.Contains(t, r.Sh(". "+root+"/usr/share/bash-completion/completions/belay; complete -p belay"), "__start_belay")

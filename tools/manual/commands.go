@@ -80,14 +80,19 @@ func flagRows(cmd *cobra.Command) (rows [][]string) {
 			return
 		}
 		value, usage := pflag.UnquoteUsage(f)
-		name, usual := code(strings.TrimSpace("--"+f.Name+" "+value)), f.DefValue
+		name := code(strings.TrimSpace("--" + f.Name + " " + value))
 		if f.Shorthand != "" {
 			name = code("-"+f.Shorthand) + ", " + name
 		}
-		if slices.Contains([]string{"0", "0s", "false", "[]"}, usual) {
-			usual = ""
-		}
-		rows = append(rows, []string{name, code(usual), prose(usage)})
+		rows = append(rows, []string{name, code(flagDefault(f)), prose(usage)})
 	})
 	return rows
+}
+
+// flagDefault is "" for a flag that changes nothing unless it is given.
+func flagDefault(f *pflag.Flag) string {
+	if slices.Contains([]string{"0", "0s", "false", "[]"}, f.DefValue) {
+		return ""
+	}
+	return f.DefValue
 }

@@ -32,9 +32,13 @@ func writeMan(dir string, cmd *cobra.Command, escaped map[*pflag.Flag]bool) erro
 	escape := strings.NewReplacer("*", `\*`, "_", `\_`, "~", `\~`, "<", `\<`).Replace
 	cmd.DisableAutoGenTag, cmd.Long = true, escape(cmd.Long)
 	cmd.LocalFlags().VisitAll(func(f *pflag.Flag) {
-		if !escaped[f] {
-			f.Usage, escaped[f] = escape(f.Usage), true
+		if escaped[f] {
+			return
 		}
+		if value, _ := pflag.UnquoteUsage(f); value != "" && flagDefault(f) == "" {
+			f.DefValue = value // or the page would have --max-steps=0
+		}
+		f.Usage, escaped[f] = escape(f.Usage), true
 	})
 	var packed bytes.Buffer
 	w, _ := gzip.NewWriterLevel(&packed, gzip.BestCompression) // the level is a right one
