@@ -100,22 +100,22 @@ type Goal struct {
 	MaxSteps int `yaml:"max_steps,omitempty"`
 	// MaxTime bounds the time that a task runs.
 	MaxTime time.Duration `yaml:"max_time,omitempty"`
-	// MaxTokens bounds its tokens, in and out.
+	// MaxTokens bounds a task's tokens, in and out.
 	MaxTokens int64 `yaml:"max_tokens,omitempty"`
-	// MaxCost bounds its cost in US dollars, where the price is known.
+	// MaxCost bounds a task's cost in US dollars, where the price is known.
 	MaxCost float64 `yaml:"max_cost,omitempty"`
 	Limits  `yaml:",inline"`
 }
 
 // Limits bound what a sandbox's commands may use. Zero is the default.
 type Limits struct {
-	// Memory bounds that of a sandbox's commands, by default to half of the machine's. See docs/sandbox.md#resource-limits.
+	// Memory bounds the memory of a sandbox's commands, by default to half of the machine's. See docs/sandbox.md#resource-limits.
 	Memory Size `yaml:"memory,omitempty" json:"memory,omitempty"`
-	// Disk bounds what they write, by default to 20 GiB.
+	// Disk bounds what commands write, by default to 20 GiB.
 	Disk Size `yaml:"disk,omitempty" json:"disk,omitempty"`
-	// CPUs bounds the cores that they use.
+	// CPUs bounds the cores that commands use.
 	CPUs float64 `yaml:"cpus,omitempty" json:"cpus,omitempty"`
-	// Pids bounds their processes and threads, by default to 4096.
+	// Pids bounds a sandbox's processes and threads, by default to 4096.
 	Pids int `yaml:"pids,omitempty" json:"pids,omitempty"`
 	// CPUTime bounds how long one command computes, by default to an hour.
 	CPUTime time.Duration `yaml:"cpu_time,omitempty" json:"-"`

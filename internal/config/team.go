@@ -18,7 +18,7 @@ import (
 
 // Team is what only a server's owner decides about its other users.
 type Team struct {
-	// Folders are those of this machine that users may work in.
+	// Folders lists the folders of this machine that users may work in.
 	Folders List `yaml:"folders"`
 	// Internal names the hosts at private addresses that they may reach.
 	Internal List `yaml:"internal"`
