@@ -122,7 +122,12 @@ func (e *Engine) Evict(ctx context.Context, id string) error {
 
 // Discard is Evict for a task that is about to be deleted.
 func (e *Engine) Discard(ctx context.Context, id string) error {
-	return errors.Join(e.Evict(ctx, id), e.Depot.Forget(ctx, e.Journal.Dir(id)), e.eachSandbox(ctx, id, sandbox.Backend.Discard))
+	return errors.Join(e.Evict(ctx, id), e.Depot.Forget(ctx, e.Journal.Dir(id)), e.Shed(ctx, id))
+}
+
+// Shed deletes what back ends keep for a stopped task outside its folder.
+func (e *Engine) Shed(ctx context.Context, id string) error {
+	return e.eachSandbox(ctx, id, sandbox.Backend.Discard)
 }
 
 func (e *Engine) eachSandbox(ctx context.Context, root string, do func(sandbox.Backend, context.Context, sandbox.Spec) error) error {
