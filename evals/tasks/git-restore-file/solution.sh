@@ -1,0 +1,1 @@
+git show "$(git log --format=%H --grep=formatter)^:ops/runbook-7.md" > ops/runbook-7.md
