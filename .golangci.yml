@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [endure, github, actions, browser, cluster, collections, computer, keyring, realmodel, toolchains, realcode, realmcp, docker, office, realoidc, release, tmux, views]
+  build-tags: [endure, github, harbor, actions, browser, cluster, collections, computer, keyring, realmodel, toolchains, realcode, realmcp, docker, office, realoidc, release, tmux, views]
 
 formatters:
   enable: [gofmt]
@@ -51,6 +51,7 @@ linters:
             - github.com/belay/belay/internal/ghapi
             - github.com/belay/belay/internal/saved
             - github.com/belay/belay/internal/secure
+            - github.com/belay/belay/internal/model/modeltest
             - github.com/belay/belay/internal/store
             - github.com/belay/belay/internal/surface
             - github.com/belay/belay/internal/task

@@ -96,7 +96,7 @@ Wherever a command takes an ID, a unique prefix of it or "last" will do.`,
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Work", []*cobra.Command{a.run(), a.resume(), a.send(), a.decide(true), a.decide(false), a.pause(), a.cancel(), a.schedule(), a.demo(), a.serve(), a.desktop(), a.acp()}},
+		{"Work", []*cobra.Command{a.run(), a.resume(), a.send(), a.decide(true), a.decide(false), a.pause(), a.cancel(), a.schedule(), a.demo(), a.eval(), a.serve(), a.desktop(), a.acp()}},
 		{"Review", []*cobra.Command{a.ls(), a.show(), a.log(), a.diff(), a.actions(), a.shell(), a.apply(), a.unapply(), a.rewind(), a.fork(), a.learn(), a.rm(), a.export(), a.importTasks()}},
 		{"Set up", []*cobra.Command{a.init(), a.trust(), a.refresh(), a.models(), a.skills(), a.mcp(), a.permissions(), a.secret(), a.profiles(), a.memory(), a.chat(), a.login(), a.logout(), a.doctor()}},
 	} {

@@ -89,15 +89,20 @@ func (r *runFlags) register(cmd *cobra.Command) *cobra.Command {
 				return fmt.Errorf("--%s needs a name", name)
 			}
 		}
-		for _, name := range []string{"max-steps", "max-time", "max-tokens", "max-cost", "context-window", "cpus", "pids", "cpu-time"} {
-			if flag := f.Lookup(name); flag.Changed && flag.Value.String() == flag.DefValue {
-				return fmt.Errorf("--%s has to be above zero", name)
-			}
-		}
-		return nil
+		return aboveZero(cmd, "max-steps", "max-time", "max-tokens", "max-cost", "context-window", "cpus", "pids", "cpu-time")
 	}
 	r.cmd = cmd
 	return cmd
+}
+
+// aboveZero refuses a zero for flags where it would mean that they were not given.
+func aboveZero(cmd *cobra.Command, names ...string) error {
+	for _, name := range names {
+		if flag := cmd.Flags().Lookup(name); flag.Changed && flag.Value.String() == flag.DefValue {
+			return fmt.Errorf("--%s has to be above zero", name)
+		}
+	}
+	return nil
 }
 
 // applies reports whether a task is to be applied if it ends done.
