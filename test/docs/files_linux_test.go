@@ -21,6 +21,7 @@ var kinds = []struct {
 	{"yaml", "display_information:", foreignYAML}, // Slack's
 	{"yaml", "client_secret_env:", team},
 	{"yaml", "should_not:", triggers},
+	{"yaml", "\ngrade:", evalTask},
 	{"yaml", "", settings},
 	{"json", `"mcpServers"`, servers},
 	{"json", `"agent_servers"`, editor},
@@ -52,6 +53,12 @@ func TestFileExamples(t *testing.T) {
 func settings(r *rig.Rig, text string) {
 	r.Settings(text)
 	listServers(r)
+}
+
+func evalTask(r *rig.Rig, text string) {
+	r.Write("task/task.yaml", text)
+	r.Write("task/hidden/check.py", "")
+	r.Belay(0, "eval", "task", "--list")
 }
 
 func servers(r *rig.Rig, text string) {

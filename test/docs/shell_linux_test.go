@@ -32,6 +32,7 @@ var outside = regexp.MustCompile(strings.Join([]string{
 	`--profile|profiles forget`,                   // a login in the browser
 	`TELEGRAM|belay chat|--to |BELAY_HOME=\$home`, // chat services
 	`BELAY_(DATABASE|BLOB|TEMPORAL|SEALING)_`,     // a cluster
+	`^belay eval --model`,                         // real models
 }, "|"))
 
 // placeholders turns what stands for the reader's own into the test's.
