@@ -179,6 +179,11 @@ lint:
 cross:
 	for system in $(SYSTEMS); do GOOS=$${system%/*} GOARCH=$${system#*/} go build ./... || exit; done
 
+# Needs root, Debian, uv and micromamba.
+.PHONY: test-harbor
+test-harbor:
+	test/harbor/run
+
 .PHONY: test-github
 test-github:
 	go test -vet=off -count=1 -tags github ./test/github
