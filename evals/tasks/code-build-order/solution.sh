@@ -3,7 +3,7 @@ import graphlib
 import heapq
 import sys
 
-graph: graphlib.TopologicalSorter[str] = graphlib.TopologicalSorter()
+graph: "graphlib.TopologicalSorter[str]" = graphlib.TopologicalSorter()
 for line in open(sys.argv[1]):
     name, _, needs = line.partition("#")[0].partition(":")
     if name.strip():
