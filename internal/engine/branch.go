@@ -112,7 +112,7 @@ func (b *branch) push(ctx context.Context) error {
 	if err != nil || len(changes) == 0 && b.tip == "" {
 		return err
 	}
-	draft := clone.Draft{Changes: changes, Content: b.ws.Content(ctx), Author: "Belay <belay@localhost>", Message: b.commitMessage(b.State.Prompt)}
+	draft := clone.Draft{Changes: changes, Content: b.ws.Content(ctx).Load, Author: "Belay <belay@localhost>", Message: b.commitMessage(b.State.Prompt)}
 	if known.Commit != "" {
 		draft.Message = b.commitMessage(b.State.LastRequest())
 	}

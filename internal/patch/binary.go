@@ -2,11 +2,11 @@ package patch
 
 import (
 	"bufio"
-	"bytes"
+	"cmp"
 	"compress/zlib"
 	"encoding/binary"
 	"fmt"
-	"slices"
+	"sync"
 )
 
 const (
@@ -16,26 +16,52 @@ const (
 	lengths = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 )
 
-// writeLiteral writes one direction of a binary patch: all of data, deflated.
-func writeLiteral(p *bufio.Writer, data []byte) {
-	var deflated bytes.Buffer
-	z, _ := zlib.NewWriterLevel(&deflated, zlib.BestSpeed) // the level is valid
-	_, _ = z.Write(data)                                   // a Buffer takes every write
-	_ = z.Close()
+// deflaters are used again, as each takes a megabyte to make.
+var deflaters = sync.Pool{New: func() any {
+	z, _ := zlib.NewWriterLevel(nil, zlib.BestSpeed) // the level is valid
+	return z
+}}
 
-	fmt.Fprintf(p, "literal %d\n", len(data))
-	for line := range slices.Chunk(deflated.Bytes(), len(lengths)) {
-		p.WriteByte(lengths[len(line)-1])
-		for group := range slices.Chunk(line, 4) {
-			var padded [4]byte
-			copy(padded[:], group)
-			var text [5]byte
-			for i, n := 4, binary.BigEndian.Uint32(padded[:]); i >= 0; i, n = i-1, n/85 {
-				text[i] = digits[n%85]
-			}
-			p.Write(text[:])
-		}
-		p.WriteByte('\n')
+// writeLiteral writes one direction of a binary patch: all of a file, deflated.
+func writeLiteral(p *bufio.Writer, f *File) error {
+	fmt.Fprintf(p, "literal %d\n", f.size())
+	text, z := &base85{w: p}, deflaters.Get().(*zlib.Writer)
+	defer deflaters.Put(z)
+	z.Reset(text)
+	if err := cmp.Or(f.writeTo(z), z.Close(), text.flush()); err != nil {
+		return err
 	}
-	p.WriteByte('\n')
+	return p.WriteByte('\n')
+}
+
+// base85 writes bytes as the lines of a binary patch.
+type base85 struct {
+	w    *bufio.Writer
+	line [len(lengths)]byte
+	n    int
+}
+
+func (b *base85) Write(data []byte) (done int, err error) {
+	for done < len(data) && err == nil {
+		n := copy(b.line[b.n:], data[done:])
+		if done, b.n = done+n, b.n+n; b.n == len(b.line) {
+			err = b.flush()
+		}
+	}
+	return done, err
+}
+
+func (b *base85) flush() error {
+	if b.n == 0 {
+		return nil
+	}
+	clear(b.line[b.n:])
+	text := append(b.w.AvailableBuffer(), lengths[b.n-1])
+	for i := 0; i < b.n; i += 4 {
+		n := binary.BigEndian.Uint32(b.line[i:])
+		text = append(text, digits[n/(85*85*85*85)], digits[n/(85*85*85)%85], digits[n/(85*85)%85], digits[n/85%85], digits[n%85])
+	}
+	b.n = 0
+	_, err := b.w.Write(append(text, '\n'))
+	return err
 }

@@ -16,16 +16,6 @@ type change = lcs.Diff
 // diff. Past it, lcs matches what it can at both ends and gives up on the middle.
 const exactLimit = 100
 
-// Stat counts the lines that a change from before to after adds and removes.
-// Binary content, which is any with a NUL byte, has no lines to count.
-func Stat(before, after []byte) (added, removed int, binary bool) {
-	if isBinary(before) || isBinary(after) {
-		return 0, 0, true
-	}
-	added, removed = count(diff(lines(before), lines(after)))
-	return added, removed, false
-}
-
 func isBinary(data []byte) bool { return bytes.IndexByte(data, 0) >= 0 }
 
 // lines splits data after each newline.

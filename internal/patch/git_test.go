@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -87,7 +88,11 @@ func TestGitAppliesAndReverses(t *testing.T) {
 			if f != nil {
 				// A prefix keeps the files apart; some are at the top, where git reads names differently.
 				f.Path = fmt.Sprint(seed, []string{"_", "/"}[seed%2], f.Path)
-				trees[i][f.Path] = *f
+				if trees[i][f.Path] = *f; seed%5 == i && f.Mode != symlink {
+					v[i] = &patch.File{Path: f.Path, Mode: f.Mode, Size: int64(len(f.Data)), Open: func() (io.ReadCloser, error) {
+						return io.NopCloser(bytes.NewReader(f.Data)), nil
+					}}
+				}
 			}
 		}
 		must(t, patch.Write(&p, v[0], v[1]))

@@ -52,3 +52,17 @@ func (h *Hunk) add(mark string, lines []string) {
 		h.Lines = append(h.Lines, mark+line)
 	}
 }
+
+// Stat counts the lines that hunks add and remove.
+func Stat(hunks []Hunk) (added, removed int) {
+	for _, h := range hunks {
+		for _, line := range h.Lines {
+			if line[0] == '+' {
+				added++
+			} else if line[0] == '-' {
+				removed++
+			}
+		}
+	}
+	return added, removed
+}

@@ -6,7 +6,9 @@ package patch
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"crypto/sha1"
+	"errors"
 	"fmt"
 	"io"
 	"strconv"
@@ -20,6 +22,28 @@ type File struct {
 	Path string // relative and slash-separated
 	Mode uint32 // as in git: 0o100644, 0o100755, or 0o120000 for a symlink
 	Data []byte // the content, or a symlink's target
+
+	// Open, if set, stands in for Data, of Size bytes. Such a file is never held whole, and counts as binary.
+	Open func() (io.ReadCloser, error)
+	Size int64
+}
+
+func (f *File) size() int64 { return f.Size + int64(len(f.Data)) }
+
+// Binary reports whether a file has no lines to compare.
+func (f *File) Binary() bool { return f.Open != nil || isBinary(f.Data) }
+
+func (f *File) writeTo(w io.Writer) error {
+	if f.Open == nil {
+		_, err := w.Write(f.Data)
+		return err
+	}
+	r, err := f.Open()
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(w, r)
+	return errors.Join(err, r.Close())
 }
 
 const (
@@ -31,17 +55,17 @@ const (
 // equal. A nil version is absent, and paths that differ are a rename.
 func Write(w io.Writer, before, after *File) error {
 	p := bufio.NewWriter(w) // its first error sticks
+	var err error
 	if before != nil && after != nil && before.Mode&typeBits != after.Mode&typeBits {
 		// Git has no header for a change of type.
-		writeFile(p, before, nil)
-		writeFile(p, nil, after)
+		err = errors.Join(writeFile(p, before, nil), writeFile(p, nil, after))
 	} else if before != nil || after != nil {
-		writeFile(p, before, after)
+		err = writeFile(p, before, after)
 	}
-	return p.Flush()
+	return cmp.Or(err, p.Flush())
 }
 
-func writeFile(p *bufio.Writer, before, after *File) {
+func writeFile(p *bufio.Writer, before, after *File) error {
 	var from, to File
 	var header, mode string
 	switch {
@@ -61,33 +85,38 @@ func writeFile(p *bufio.Writer, before, after *File) {
 	if from.Path != to.Path {
 		header += fmt.Sprintf("rename from %s\nrename to %s\n", quote(from.Path), quote(to.Path))
 	}
-	same := bytes.Equal(from.Data, to.Data)
-	if same && header == "" {
-		return
+	oldID, err := blobID(before)
+	newID, newErr := blobID(after)
+	same := from.size()+to.size() == 0 || bytes.Equal(oldID, newID)
+	if err = cmp.Or(err, newErr); err != nil || same && header == "" {
+		return err
 	}
 	fmt.Fprintf(p, "diff --git %s %s\n%s", quote("a/"+from.Path), quote("b/"+to.Path), header)
 	switch {
 	case same:
-	case isBinary(from.Data) || isBinary(to.Data):
-		fmt.Fprintf(p, "index %x..%x%s\nGIT binary patch\n", blobID(before), blobID(after), mode)
-		writeLiteral(p, to.Data)
-		writeLiteral(p, from.Data)
+	case from.Binary() || to.Binary():
+		fmt.Fprintf(p, "index %x..%x%s\nGIT binary patch\n", oldID, newID, mode)
+		if err := writeLiteral(p, &to); err != nil {
+			return err
+		}
+		return writeLiteral(p, &from)
 	default:
-		fmt.Fprintf(p, "index %.4x..%.4x%s\n", blobID(before), blobID(after), mode)
+		fmt.Fprintf(p, "index %.4x..%.4x%s\n", oldID, newID, mode)
 		fmt.Fprintf(p, "--- %s\n+++ %s\n", label("a/", before), label("b/", after))
 		writeHunks(p, lines(from.Data), lines(to.Data))
 	}
+	return nil
 }
 
 // blobID is git's name for f's content, and zero for an absent file.
-func blobID(f *File) []byte {
+func blobID(f *File) ([]byte, error) {
 	if f == nil {
-		return make([]byte, sha1.Size)
+		return make([]byte, sha1.Size), nil
 	}
 	h := sha1.New()
-	h.Write(fmt.Appendf(nil, "blob %d\x00", len(f.Data)))
-	h.Write(f.Data)
-	return h.Sum(nil)
+	h.Write(fmt.Appendf(nil, "blob %d\x00", f.size()))
+	err := f.writeTo(h)
+	return h.Sum(nil), err
 }
 
 func label(prefix string, f *File) string {

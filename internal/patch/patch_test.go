@@ -52,14 +52,13 @@ func TestStat(t *testing.T) {
 		v    [2][]byte
 		want string
 	}{
-		"new":               {[2][]byte{nil, []byte("a\nb")}, "2 0 false"},
-		"final newline":     {[2][]byte{[]byte("a\nb"), []byte("a\nb\n")}, "1 1 false"},
-		"binary":            {[2][]byte{[]byte("a\n"), {0}}, "0 0 true"},
-		"scattered":         {large["scattered"], "2000 2000 false"},
-		"scattered repeats": {large["scattered in repeats"], "2000 2000 false"},
-		"rewritten":         {large["rewritten"], "20000 20000 false"},
+		"new":               {[2][]byte{nil, []byte("a\nb")}, "2 0"},
+		"final newline":     {[2][]byte{[]byte("a\nb"), []byte("a\nb\n")}, "1 1"},
+		"scattered":         {large["scattered"], "2000 2000"},
+		"scattered repeats": {large["scattered in repeats"], "2000 2000"},
+		"rewritten":         {large["rewritten"], "20000 20000"},
 	} {
-		if got := fmt.Sprint(patch.Stat(c.v[0], c.v[1])); got != c.want {
+		if got := fmt.Sprint(patch.Stat(patch.Hunks(c.v[0], c.v[1]))); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
 	}

@@ -1,10 +1,12 @@
 package project
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -13,8 +15,26 @@ import (
 	"github.com/belay/belay/internal/tree"
 )
 
-// Content loads a version of a file.
-type Content func(task.File) ([]byte, error)
+// Content opens a version of a file.
+type Content func(task.File) (r io.ReadCloser, size int64, err error)
+
+// Load returns a whole version, which is empty if absent.
+func (c Content) Load(f task.File) ([]byte, error) {
+	if !f.Exists() {
+		return nil, nil
+	}
+	r, size, err := c(f)
+	if err != nil {
+		return nil, err
+	}
+	return readAll(r, size)
+}
+
+func readAll(r io.ReadCloser, size int64) ([]byte, error) {
+	data := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead)) // growing would double the memory
+	_, err := data.ReadFrom(r)
+	return data.Bytes(), errors.Join(err, r.Close())
+}
 
 // Commit writes a commit of the steps on top of HEAD, and moves no ref. With a
 // branch named, it is for that new branch, and otherwise for the current one.

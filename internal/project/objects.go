@@ -3,6 +3,7 @@ package project
 import (
 	"bufio"
 	"bytes"
+	"compress/flate"
 	"context"
 	"errors"
 	"fmt"
@@ -40,7 +41,18 @@ func (r *Repo) indexEntries(ctx context.Context, steps []task.Change, content Co
 	imported, err := r.fastImport(ctx, func(store func([]byte)) error {
 		for i, step := range written {
 			name, plain := string(step.Path), step.New.Mode != task.ModeSymlink
-			data, err := content(step.New)
+			file, size, err := content(step.New)
+			if err != nil {
+				return err
+			}
+			if size > large && !dirty[name] {
+				ids[i], err = r.storeLarge(ctx, name, file, size, converts(name, []byte("\r\n")))
+				if err := errors.Join(err, file.Close()); err != nil {
+					return err
+				}
+				continue
+			}
+			data, err := readAll(file, size)
 			if err != nil {
 				return err
 			}
@@ -66,6 +78,38 @@ func (r *Repo) indexEntries(ctx context.Context, steps []task.Change, content Co
 	}
 	return entries.String(), nil
 }
+
+// large is the size past which a file is stored by a process of its own.
+const large = 8 << 20
+
+// storeLarge streams a file to git, which is kept from deflating it for long, or in vain.
+func (r *Repo) storeLarge(ctx context.Context, name string, file io.Reader, size int64, converts bool) (string, error) {
+	const sample = 1 << 20
+	var deflated bytes.Buffer
+	content := bufio.NewReaderSize(file, sample)
+	head, err := content.Peek(sample)
+	if err != nil {
+		return "", err
+	}
+	z, _ := flate.NewWriter(&deflated, flate.BestSpeed) // the level is valid
+	_, _ = z.Write(head)                                // a Buffer takes every write
+	_ = z.Close()
+	level := "1"
+	if deflated.Len() > sample*9/10 {
+		level = "0"
+	}
+	// Unpacking it, as fast-import does with few objects, would deflate it a second time.
+	args := []string{"-c", "core.looseCompression=" + level, "-c", "pack.compression=" + level, "-c", "fastimport.unpackLimit=0"}
+	if converts {
+		return r.line(ctx, command{args: append(args, "hash-object", "-w", "--stdin", "--path="+name), stdin: content})
+	}
+	return r.line(ctx, command{args: append(args, importing...), stdin: io.MultiReader(strings.NewReader(fmt.Sprintf(blobStart, size)), content, strings.NewReader(blobEnd))})
+}
+
+// With these, fast-import stores a blob and prints its id. Large ones stream, rather than being held for deltas.
+const blobStart, blobEnd = "blob\nmark :1\ndata %d\n", "\nget-mark :1\n"
+
+var importing = []string{"fast-import", "--quiet", "--big-file-threshold=1m"}
 
 // dirty lists the files whose content differs from HEAD's.
 func (r *Repo) dirty(ctx context.Context) (map[string]bool, error) {
@@ -110,15 +154,14 @@ func (r *Repo) fastImport(ctx context.Context, source func(store func([]byte)) e
 	go func() {
 		w := bufio.NewWriter(feed) // it keeps its first error for Flush
 		err := source(func(data []byte) {
-			_, _ = fmt.Fprintf(w, "blob\nmark :1\ndata %d\n", len(data))
+			_, _ = fmt.Fprintf(w, blobStart, len(data))
 			_, _ = w.Write(data)
-			_, _ = w.WriteString("\nget-mark :1\n")
+			_, _ = w.WriteString(blobEnd)
 		})
 		_ = feed.CloseWithError(w.Flush())
 		fed <- err
 	}()
-	// Large files stream, rather than being held for deltas.
-	out, err := r.run(ctx, command{args: []string{"fast-import", "--quiet", "--big-file-threshold=1m"}, stdin: stdin})
+	out, err := r.run(ctx, command{args: importing, stdin: stdin})
 	_ = stdin.Close()
 	return strings.Fields(out), errors.Join(err, <-fed)
 }
@@ -130,7 +173,7 @@ func (r *Repo) withoutUsersEdits(ctx context.Context, step task.Change, data []b
 	if err != nil {
 		return data
 	}
-	if working, err := content(step.Base); err == nil {
+	if working, err := content.Load(step.Base); err == nil {
 		if merged, ok := patch.Merge(working, data, []byte(committed)); ok {
 			return merged
 		}

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -9,12 +10,13 @@ import (
 
 	"github.com/belay/belay/internal/blob"
 	"github.com/belay/belay/internal/patch"
+	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/task"
 )
 
 // Diff writes changes as a patch that git apply takes.
 func Diff(ctx context.Context, out io.Writer, blobs *blob.Store, changes []task.Change) error {
-	w := bufio.NewWriter(out)
+	w := bufio.NewWriterSize(out, 64<<10)
 	if err := eachFile(ctx, blobs, changes, "", func(_ task.FileChange, before, after *patch.File) error { return patch.Write(w, before, after) }); err != nil {
 		return err
 	}
@@ -52,8 +54,9 @@ func FileDiffs(ctx context.Context, blobs *blob.Store, changes []task.Change, on
 		if before != nil && after != nil && was.Mode != now.Mode {
 			d.OldMode, d.NewMode = fmt.Sprintf("%o", was.Mode), fmt.Sprintf("%o", now.Mode)
 		}
-		if d.Added, d.Removed, d.Binary = patch.Stat(was.Data, now.Data); !d.Binary {
+		if d.Binary = was.Binary() || now.Binary(); !d.Binary {
 			d.Hunks = patch.Hunks(was.Data, now.Data)
+			d.Added, d.Removed = patch.Stat(d.Hunks)
 		}
 		for _, h := range d.Hunks {
 			for _, line := range h.Lines {
@@ -74,15 +77,36 @@ func FileDiffs(ctx context.Context, blobs *blob.Store, changes []task.Change, on
 	return list, err
 }
 
+// load returns nil for a file that is absent. One that is too large to compare by lines, or large and plainly binary, is left unread.
+func load(content project.Content, name task.Path, f task.File) (*patch.File, error) {
+	if !f.Exists() {
+		return nil, nil
+	}
+	r, size, err := content(f)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = r.Close() }()
+	const sample = 256 << 10
+	file, data := &patch.File{Path: string(name), Mode: f.GitMode()}, bytes.NewBuffer(make([]byte, 0, min(size, sample)+bytes.MinRead))
+	if _, err := data.ReadFrom(io.LimitReader(r, sample)); err != nil {
+		return nil, err
+	}
+	if size > maxMerge || size > sample && bytes.IndexByte(data.Bytes(), 0) >= 0 {
+		file.Size, file.Open = size, func() (io.ReadCloser, error) {
+			r, _, err := content(f)
+			return r, err
+		}
+		return file, nil
+	}
+	data.Grow(max(0, int(size)-data.Len()) + bytes.MinRead)
+	_, err = data.ReadFrom(r)
+	file.Data = data.Bytes()
+	return file, err
+}
+
 // eachFile visits the two versions of each changed file, or only of one.
 func eachFile(ctx context.Context, blobs *blob.Store, changes []task.Change, only task.Path, visit func(c task.FileChange, before, after *patch.File) error) error {
-	load := func(name task.Path, f task.File) (*patch.File, error) {
-		if !f.Exists() {
-			return nil, nil
-		}
-		data, err := content(ctx, blobs)(f)
-		return &patch.File{Path: string(name), Mode: f.GitMode(), Data: data}, err
-	}
 	described, bases, renamed := task.Describe(changes), map[task.Path]task.File{}, task.PathSet{}
 	for i, c := range changes {
 		bases[c.Path], renamed[described[i].From] = c.Base, true
@@ -95,11 +119,11 @@ func eachFile(ctx context.Context, blobs *blob.Store, changes []task.Change, onl
 		if renamed[c.Path] || only != "" && c.Path != only {
 			continue
 		}
-		before, err := load(from, bases[from])
+		before, err := load(content(ctx, blobs), from, bases[from])
 		if err != nil {
 			return err
 		}
-		after, err := load(c.Path, c.New)
+		after, err := load(content(ctx, blobs), c.Path, c.New)
 		if err != nil {
 			return err
 		}

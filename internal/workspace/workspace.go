@@ -3,7 +3,6 @@
 package workspace
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -151,20 +150,8 @@ func (w *Workspace) put(ctx context.Context, root *os.Root, name string, f task.
 	return errors.Join(tree.Put(root, name, f.Mode, r, durable), r.Close())
 }
 
-// content loads a version of a file, which is empty if absent.
 func content(ctx context.Context, blobs *blob.Store) project.Content {
-	return func(f task.File) ([]byte, error) {
-		if !f.Exists() {
-			return nil, nil
-		}
-		r, size, err := blobs.Open(ctx, f.Blob)
-		if err != nil {
-			return nil, err
-		}
-		data := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead)) // growing would double the memory
-		_, err = data.ReadFrom(r)
-		return data.Bytes(), errors.Join(err, r.Close())
-	}
+	return func(f task.File) (io.ReadCloser, int64, error) { return blobs.Open(ctx, f.Blob) }
 }
 
 // filesAt lists the user's files at or below a path. skip may leave entries out.

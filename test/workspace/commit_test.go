@@ -25,6 +25,17 @@ func TestCommitLeavesTheUsersWorkOut(t *testing.T) {
 	rig.Equal(t, u.Sh(gitState), before)
 }
 
+func TestLargeFilesStreamIntoAPatchAndACommit(t *testing.T) {
+	u := inRepo(t, files{".gitattributes": "*.txt text\n"})
+	u.Sh("head -c 300K /dev/zero | tee moved >changed; git add -A; git commit -qm more")
+	u.run(sh("head -c 9M /dev/urandom >noise; yes $'a\\r' | head -c 9M >lines.txt; mv moved away; echo x >>changed"))
+	u.Write("../patch", u.Belay(0, "diff", "last").Stdout)
+	u.Sh("git clone -q . ../twin; cd ../twin; git apply --whitespace=nowarn ../patch; git add -A")
+	u.apply("--commit")
+	rig.Equal(t, u.Sh("git fsck --no-dangling; git rev-parse HEAD^{tree}"), u.Sh("git -C ../twin write-tree"))
+	rig.Equal(t, u.Sh("git status --porcelain; git cat-file -s HEAD:lines.txt"), "6291456\n")
+}
+
 func TestCommitOnAnyHead(t *testing.T) {
 	for name, prepare := range map[string]string{
 		"unborn": "rm -rf .git; git init -q; git add other", "detached": "git checkout -q --detach",
