@@ -14,7 +14,7 @@ import (
 // Diff writes a task's unapplied changes as a patch that git apply takes, with
 // paths from the project's root.
 func (c *Local) Diff(ctx context.Context, id string, w io.Writer) error {
-	id, state, err := c.load(ctx, id)
+	id, state, err := c.look(ctx, id)
 	if err != nil {
 		return err
 	}
@@ -23,7 +23,7 @@ func (c *Local) Diff(ctx context.Context, id string, w io.Writer) error {
 
 // FileDiffs is Diff for a page to show. If path is not "", it returns only that file's.
 func (c *Local) FileDiffs(ctx context.Context, id string, path Path) ([]FileDiff, error) {
-	id, state, err := c.load(ctx, id)
+	id, state, err := c.look(ctx, id)
 	if err != nil {
 		return nil, err
 	}

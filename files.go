@@ -20,9 +20,19 @@ type (
 	Output = task.Output
 )
 
+// look is load for only the charter, the files and the outputs.
+func (c *Local) look(ctx context.Context, id string) (string, *task.State, error) {
+	id, err := c.journal.Find(ctx, id)
+	if err != nil {
+		return "", nil, err
+	}
+	state, err := c.journal.Look(ctx, id)
+	return id, state, err
+}
+
 // Outputs lists a task's outputs, as of its last step.
 func (c *Local) Outputs(ctx context.Context, id string) ([]Output, error) {
-	_, state, err := c.load(ctx, id)
+	_, state, err := c.look(ctx, id)
 	if err != nil {
 		return nil, err
 	}
@@ -31,7 +41,7 @@ func (c *Local) Outputs(ctx context.Context, id string) ([]Output, error) {
 
 // OpenOutput opens one of them.
 func (c *Local) OpenOutput(ctx context.Context, id string, name Path) (io.ReadSeekCloser, Output, error) {
-	id, state, err := c.load(ctx, id)
+	id, state, err := c.look(ctx, id)
 	if err != nil {
 		return nil, Output{}, err
 	}
@@ -55,7 +65,7 @@ func (c *Local) OpenFile(ctx context.Context, id string, name Path) (io.ReadSeek
 }
 
 func viewing[T any](ctx context.Context, c *Local, id string, do func(workspace.View) (T, error)) (none T, err error) {
-	id, state, err := c.load(ctx, id)
+	id, state, err := c.look(ctx, id)
 	if err != nil {
 		return none, err
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/engine"
+	"github.com/belay/belay/internal/task"
 	"github.com/belay/belay/internal/tree"
 )
 
@@ -25,10 +26,12 @@ func (c *Local) Remove(ctx context.Context, id string, force bool) (string, erro
 	}
 	// Owning it takes an unfinished apply back. One that cannot be owned, as it
 	// is damaged or its project is gone, must be removable all the same.
-	if _, err := owning(ctx, c, id, func(*engine.Session) (any, error) { return nil, nil }); errors.Is(err, ErrBusy) || errors.Is(err, ErrSubagent) {
+	state, err := owning(ctx, c, id, func(s *engine.Session) (*task.State, error) { return s.State, nil })
+	if errors.Is(err, ErrBusy) || errors.Is(err, ErrSubagent) {
 		return id, err
+	} else if err != nil {
+		state, err = c.journal.Load(ctx, id)
 	}
-	state, err := c.journal.Load(ctx, id)
 	own := err == nil && c.isOwn(string(state.Project)) // what was applied there goes with it
 	copied := err == nil && c.copies().Holds(string(state.Project))
 	if !force && err != nil {

@@ -28,7 +28,11 @@ func (c *Local) moment(ctx context.Context, id string, step int) (string, *task.
 	if err != nil {
 		return "", nil, task.Moment{}, err
 	}
-	var at task.Moment
+	at, err := momentOf(id, state, step)
+	return id, state, at, err
+}
+
+func momentOf(id string, state *task.State, step int) (at task.Moment, err error) {
 	switch step {
 	case Latest:
 		at = state.Latest()
@@ -40,13 +44,34 @@ func (c *Local) moment(ctx context.Context, id string, step int) (string, *task.
 	default:
 		at, err = state.After(step)
 	}
-	return id, state, at, invalid(err)
+	return at, invalid(err)
 }
 
 // Rewind puts a task's files and conversation back as they were after a step,
 // of which 0 is the start. A running task goes on from there. Steps keep their
 // numbers, so a rewind can go forward again too.
 func (c *Local) Rewind(ctx context.Context, id string, step int) (Rewound, error) {
+	done, err := owning(ctx, c, id, func(s *engine.Session) (done Rewound, _ error) {
+		to, err := momentOf(s.ID, s.State, step)
+		if err != nil {
+			return done, err
+		}
+		s.Observe = func(e Event) {
+			if back, ok := e.Fact.(Rewound); ok {
+				done = back
+			}
+		}
+		err = s.Rewind(ctx, to)
+		return done, engine.Explain(err)
+	})
+	if errors.Is(err, ErrBusy) {
+		return c.askToRewind(ctx, id, step)
+	}
+	return done, err
+}
+
+// askToRewind has a task's owner do it.
+func (c *Local) askToRewind(ctx context.Context, id string, step int) (Rewound, error) {
 	id, state, to, err := c.moment(ctx, id, step)
 	if err != nil {
 		return Rewound{}, err

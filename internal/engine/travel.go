@@ -22,10 +22,7 @@ func (s *Session) Rewind(ctx context.Context, to task.Moment) error {
 	if err := s.unapplyLive(ctx, to); err != nil {
 		return err
 	}
-	if err := s.AppendDurably(ctx, task.Rewound{Moment: to, Effects: s.State.EffectsSince(to)}); err != nil {
-		return err
-	}
-	if err := s.Reload(ctx); err != nil {
+	if err := s.Owner.Rewind(ctx, task.Rewound{Moment: to, Effects: s.State.EffectsSince(to)}); err != nil {
 		return err
 	}
 	if len(s.State.Children) > 0 { // a crash may have left their commands running

@@ -34,7 +34,11 @@ func (o *Owner) Inherit(ctx context.Context, forked task.Forked, more ...task.Fa
 	if err != nil {
 		return err
 	}
-	return o.Reload(ctx)
+	state, err := j.Load(ctx, o.ID)
+	if err == nil {
+		*o.State = *state
+	}
+	return err
 }
 
 // Litter lists folders that a crash left before their task came to be.

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/belay/belay/internal/blob"
@@ -33,6 +34,7 @@ type Journal struct {
 	read      func(ctx context.Context, args ...any) (*sql.Rows, error)
 	bell      bell
 	readings  sync.Map // by id
+	looked    atomic.Pointer[looked]
 	untold    sync.Map // the ids that are about to be announced
 }
 
@@ -185,16 +187,4 @@ func (j *Journal) readSome(ctx context.Context, id string, after, limit int64) (
 		return nil, fmt.Errorf("read the journal: %w", store.Explain(err))
 	}
 	return events, nil
-}
-
-// Load folds all of a task's events.
-func (j *Journal) Load(ctx context.Context, id string) (*task.State, error) {
-	events, err := j.Read(ctx, id, 0)
-	if err != nil {
-		return nil, err
-	}
-	if len(events) == 0 {
-		return nil, fmt.Errorf("%w: %s", ErrNotFound, id)
-	}
-	return task.Replay(events), nil
 }

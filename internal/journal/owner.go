@@ -186,21 +186,6 @@ func (o *Owner) CatchUp(ctx context.Context) error {
 	return err
 }
 
-// Reload folds the whole journal again, which is how a rewind takes effect.
-func (o *Owner) Reload(ctx context.Context) error {
-	events, err := o.j.Read(ctx, o.ID, 0)
-	if err != nil {
-		return err
-	}
-	seen := int(o.State.Seq)
-	if seen == 0 {
-		seen = len(events)
-	}
-	*o.State = *task.Replay(events[:seen])
-	o.fold(events[seen:])
-	return nil
-}
-
 func (o *Owner) fold(events []task.Event) {
 	for _, e := range events {
 		o.State.Fold(e)

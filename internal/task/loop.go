@@ -29,7 +29,8 @@ type trail struct {
 // observe adds a call's result, and judges the step if it was the last.
 func (s *State) observe(call Call, result Returned) {
 	t := &s.trail
-	t.current = fmt.Appendln(t.current, digest([]any{call.Name, plain(call.Args), withoutSpool(result.Output), result.Images}))
+	output := sha256.Sum256([]byte(withoutSpool(result.Output)))
+	t.current = append(append(t.current, digest([]any{call.Name, plain(call.Args), result.Images})...), output[:]...)
 	if t.moving = t.moving || result.Progress; len(s.open) > 0 {
 		return
 	}

@@ -2,6 +2,7 @@ package task
 
 import (
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 )
@@ -62,20 +63,37 @@ type mark struct {
 // Replay folds a whole journal. Unlike Fold it can take a Rewound, because it
 // knows beforehand which moments to remember.
 func Replay(events []Event) *State {
-	s := &State{marks: map[int64]*mark{}}
+	var moments []int64
 	for _, e := range events {
 		if r, ok := e.Fact.(Rewound); ok {
-			s.marks[r.To] = nil
+			moments = append(moments, r.To)
 		}
 	}
-	for _, e := range events {
+	return ReplaySeq(slices.Values(events), moments)
+}
+
+// ReplaySeq is Replay for events that are not held together. moments are those that their rewinds go to.
+func ReplaySeq(events iter.Seq[Event], moments []int64) *State {
+	s := &State{marks: map[int64]*mark{}}
+	for _, to := range moments {
+		s.marks[to] = nil
+	}
+	for e := range events {
 		s.Fold(e)
 		if _, wanted := s.marks[e.Seq]; wanted {
-			s.marks[e.Seq] = &mark{s.clone(), slices.Clone(s.Applies)}
+			s.marks[e.Seq] = s.mark()
 		}
 	}
 	s.marks = nil
 	return s
+}
+
+func (s *State) mark() *mark { return &mark{s.clone(), slices.Clone(s.Applies)} }
+
+// Recall lets Fold take a Rewound to an earlier state of the same task, until forget is called.
+func (s *State) Recall(past *State) (forget func()) {
+	s.marks = map[int64]*mark{past.Seq: past.mark()}
+	return func() { s.marks = nil }
 }
 
 // Moment is a point in a task's past.
@@ -162,7 +180,7 @@ func (Rewound) Type() string { return "rewound" }
 func (f Rewound) fold(s *State) {
 	past := s.marks[f.To]
 	if past == nil {
-		return // the owner replays the journal once it has appended this
+		return // a reader replays the journal when it meets this
 	}
 	s.endStep(s.Seq - 1) // as far as it got
 	s.interlude = false
