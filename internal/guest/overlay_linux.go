@@ -13,6 +13,8 @@ func isWhiteout(info fs.FileInfo) bool {
 	return info.Mode()&fs.ModeCharDevice != 0 && info.Sys().(*syscall.Stat_t).Rdev == 0
 }
 
+func hasOtherNames(info fs.FileInfo) bool { return info.Sys().(*syscall.Stat_t).Nlink > 1 }
+
 // isOpaque reports whether a folder of the upper layer replaces the one below.
 func isOpaque(upper *os.Root, dir string) bool {
 	f, err := upper.OpenFile(dir, os.O_RDONLY|unix.O_DIRECTORY, 0)

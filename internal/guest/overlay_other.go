@@ -10,3 +10,5 @@ import (
 func isWhiteout(fs.FileInfo) bool { return false }
 
 func isOpaque(*os.Root, string) bool { return false }
+
+func hasOtherNames(fs.FileInfo) bool { return false }

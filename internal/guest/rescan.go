@@ -12,8 +12,8 @@ import (
 )
 
 // look fills the new layer, and returns the part of the last that it has looked
-// at again. In a copy of the project that is only what the watcher has heard of.
-func (s *scanning) look(thorough bool) (layer, error) {
+// at again: the whole, or only what the watcher has heard of.
+func (s *scanning) look(thorough bool) (stale layer, whole bool, err error) {
 	changed, sure := s.watcher.drain()
 	for name := range changed {
 		sure = sure && path.Base(name) != ".gitignore"
@@ -21,24 +21,17 @@ func (s *scanning) look(thorough bool) (layer, error) {
 	if thorough || !sure || !s.watched {
 		s.now = newLayer(len(s.last.files))
 		s.watcher.add(s.changes, ".")
-		return s.last, tree.Walk(s.changes, ".", s.entry)
+		return s.last, true, tree.Walk(s.changes, ".", s.entry)
 	}
 	for name, told := range s.last.ignored {
 		if !told {
 			changed[name] = true
 		}
 	}
-	if len(changed) == 0 {
-		s.now = s.last
-		return layer{}, nil
-	}
-	s.now = layer{maps.Clone(s.last.files), nil, maps.Clone(s.last.ignored)}
-	stale := newLayer(0)
-	cut(s.now.files, stale.files, changed)
-	cut(s.now.ignored, stale.ignored, changed)
+	s.now, stale = newLayer(0), s.last.part(changed)
 	for _, name := range slices.Sorted(maps.Keys(changed)) {
 		// A watch follows its folder, even to where it is ignored.
-		if within(changed, name) || within(s.now.ignored, name) || !tree.Plain(s.changes, name) {
+		if within(changed, name) || within(s.last.ignored, name) || !tree.Plain(s.changes, name) {
 			continue
 		}
 		info, err := s.changes.Lstat(name)
@@ -49,33 +42,10 @@ func (s *scanning) look(thorough bool) (layer, error) {
 			err = tree.Walk(s.changes, name, s.entry)
 		}
 		if err != nil && !errors.Is(err, fs.SkipDir) && !tree.Absent(err) {
-			return stale, err
+			return stale, false, err
 		}
 	}
-	return stale, nil
-}
-
-// cut moves the entries at and below the changed paths from one map to another.
-func cut[V any](from, to map[string]V, changed map[string]bool) {
-	move := func(name string) {
-		if v, ok := from[name]; ok {
-			to[name] = v
-			delete(from, name)
-		}
-	}
-	folders := false
-	for name, folder := range changed {
-		move(name)
-		folders = folders || folder
-	}
-	if !folders {
-		return
-	}
-	for name := range from {
-		if within(changed, name) {
-			move(name)
-		}
-	}
+	return stale, false, nil
 }
 
 // unsee takes a dead guest's layer back to what the snapshot knows of it. A

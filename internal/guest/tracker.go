@@ -3,9 +3,7 @@ package guest
 import (
 	"io"
 	"io/fs"
-	"maps"
 	"os"
-	"path"
 	"slices"
 	"sync"
 	"time"
@@ -19,28 +17,18 @@ import (
 type tracker struct {
 	project, changes *os.Root
 	overlay          bool
-	watcher          *watcher // nil under an overlay
 
 	mu       sync.Mutex
+	watcher  *watcher // under an overlay, nil for as long as a walk is cheap
 	excludes []string
 	keep     map[string]bool // deliverables, and their folders, that are never ignored
 	last     layer
 	restored bool
-	watched  bool // the watcher has heard of all that differs from last
-	// before is the layer that the latest snapshot started from, at this position of the journal.
-	before layer
-	at     int64
-}
-
-// layer is how the folder looked at one scan.
-type layer struct {
-	files   map[string]version
-	covers  map[string]bool // paths that hide what the user has there
-	ignored map[string]bool // false if the host has yet to hear of it
-}
-
-func newLayer(files int) layer {
-	return layer{make(map[string]version, files), map[string]bool{}, map[string]bool{}}
+	watched  bool      // the watcher has heard of all that differs from last
+	since    time.Time // no command has changed a file that is older
+	// undo takes back the scans of the latest snapshot, which is for this position of the journal.
+	undo []func()
+	at   int64
 }
 
 type version struct {
@@ -69,7 +57,7 @@ func (t *tracker) baseExcludes() []string {
 // still reported by the next one.
 func (t *tracker) reset(r restore, sent func() ledger) error {
 	t.mu.Lock()
-	t.excludes = r.Excludes
+	t.excludes, t.since = r.Excludes, time.Now().Add(-tree.Tick)
 	t.mu.Unlock()
 	if !t.overlay {
 		time.Sleep(tree.Tick) // or the files copied last would be racy, and pass for the task's
@@ -93,9 +81,12 @@ func (t *tracker) fallBack(committed int64) (restored bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.at != 0 && committed <= t.at {
-		t.last, t.watched = t.before, false
+		for _, undo := range slices.Backward(t.undo) {
+			undo()
+		}
+		t.watched = false
 	}
-	t.at = 0
+	t.undo, t.at = nil, 0
 	return t.restored
 }
 
@@ -103,8 +94,8 @@ func (t *tracker) fallBack(committed int64) (restored bool) {
 func (t *tracker) scan(s scan, visit Visit) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if s.At != t.at {
-		t.before, t.at = t.last, s.At
+	if s.At != t.at || s.At == 0 {
+		t.undo, t.at = nil, s.At
 	}
 	if send := visit; send != nil && !t.overlay {
 		visit = func(touch Touch, content io.Reader) error {
@@ -118,22 +109,48 @@ func (t *tracker) scan(s scan, visit Visit) error {
 			t.keep[dir] = true
 		}
 	}
-	pass := scanning{
-		tracker: t, visit: visit, began: time.Now(),
-		rules: tree.IgnoreRules(t.project, t.excludes),
+	if t.watcher == nil && t.overlay && visit != nil && t.last.size() > worthWatching {
+		t.watchUpper()
 	}
-	last, err := pass.look(s.Thorough || len(s.Keep) > 0)
+	return t.pass(s, visit)
+}
+
+// worthWatching is the size of an upper layer from which a walk costs more than inotify, of which a user has only so much.
+const worthWatching = 32
+
+// watchUpper needs a file of the layer, to try whether this kernel tells of what is done to it through the overlay.
+func (t *tracker) watchUpper() {
+	for name, v := range t.last.files {
+		if tree.Regular(v.mode) {
+			t.watcher, t.watched = newUpperWatcher(t.changes, t.project, name), false
+			return
+		}
+	}
+}
+
+func (t *tracker) pass(s scan, visit Visit) error {
+	pass := scanning{tracker: t, visit: visit, began: time.Now(), rules: tree.IgnoreRules(t.project, t.excludes)}
+	stale, whole, err := pass.look(s.Thorough || len(s.Keep) > 0)
 	if t.watched = err == nil; err != nil {
 		return err
 	}
-	t.last = pass.now
+	fresh := pass.now
+	if whole {
+		t.last, t.undo = fresh, append(t.undo, func() { t.last = stale })
+	} else {
+		t.last.replace(stale, fresh)
+		t.undo = append(t.undo, func() { t.last.replace(fresh, stale) })
+	}
 	if visit == nil {
 		return nil
 	}
-	for _, touch := range append(pass.now.losses(last, pass.began), pass.missing(s.Keep)...) {
+	for _, touch := range append(fresh.losses(stale, pass.began), pass.missing(s.Keep)...) {
 		if err := visit(touch, nil); err != nil {
 			return err
 		}
+	}
+	if pass.linked && !whole {
+		return t.pass(scan{Thorough: true}, visit) // for the file's other names
 	}
 	return nil
 }
@@ -145,6 +162,8 @@ type scanning struct {
 	began time.Time
 	rules *ignore.Tree
 	now   layer
+	// linked is set once a file of the upper layer has changed that has several names.
+	linked bool
 }
 
 // missing lists the files to keep that were deleted while they were ignored.
@@ -178,6 +197,7 @@ func (s *scanning) entry(name string, info fs.FileInfo) error {
 		touch.Covers = !touch.Blind
 	}
 	if info.IsDir() {
+		s.now.folders[name] = true
 		s.watcher.add(s.changes, name)
 	}
 	if mode == 0 {
@@ -191,6 +211,10 @@ func (s *scanning) entry(name string, info fs.FileInfo) error {
 	last, had := s.last.files[name]
 	same := last == v
 	v.racy = s.began.Sub(v.changed) < tree.Tick
+	if s.overlay && tree.Regular(mode) && v.changed.After(s.since) {
+		s.watcher.addFile(s.changes, name, info, !same)
+		s.linked = s.linked || !same && hasOtherNames(info)
+	}
 	if same || s.visit == nil {
 		s.now.files[name] = v
 		return nil
@@ -221,34 +245,4 @@ func (s *scanning) ignore(touch Touch) error {
 		}
 	}
 	return fs.SkipDir
-}
-
-// losses lists what the last layer had and this one lacks.
-func (l layer) losses(last layer, now time.Time) (touches []Touch) {
-	for name := range last.files {
-		if _, ok := l.files[name]; ok {
-			continue
-		}
-		kind := Gone
-		if l.ignored[name] || within(l.ignored, name) {
-			kind = Forgotten
-		}
-		touches = append(touches, Touch{Kind: kind, Path: []byte(name), Time: now, Blind: last.covers[name]})
-	}
-	for _, name := range slices.Sorted(maps.Keys(last.ignored)) {
-		if !l.ignored[name] {
-			touches = append(touches, Touch{Kind: Unignored, Path: []byte(name)})
-		}
-	}
-	return touches
-}
-
-// within reports whether a folder above name is in the set.
-func within(set map[string]bool, name string) bool {
-	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-		if set[dir] {
-			return true
-		}
-	}
-	return false
 }

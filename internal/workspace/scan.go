@@ -9,6 +9,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/belay/belay/internal/guest"
@@ -200,13 +201,13 @@ func (s *scanning) deletions() deletions {
 
 func (s *scanning) compare(ctx context.Context, seen Sightings) (changed task.Changed, err error) {
 	s.forget()
-	protected, gone := s.protected(s.state.Goal), s.deletions()
+	protected, gone := s.protected(s.state.Goal), sync.OnceValue(s.deletions)
 	for _, name := range slices.Sorted(maps.Keys(s.touches)) {
 		t := s.touches[name]
 		old, known := s.state.Files[name]
 		c := old
 		c.Path, c.New = name, t.file
-		if !known && t.Kind != guest.Forgotten && !s.respelled(name, gone) {
+		if !known && t.Kind != guest.Forgotten && (!tree.Plain(s.Root, string(name)) || !s.respelled(name, gone())) {
 			if c.Base, c.Unsure, err = s.base(ctx, name, t.Touch, seen); err != nil {
 				return changed, err
 			}

@@ -59,6 +59,8 @@ func RunFiles(t *testing.T, backend sandbox.Backend) {
 		"restart":          restart,
 		"differences":      differences,
 		"scans":            scans,
+		"random scans":     randomScans,
+		"held scans":       heldScans,
 		"uncommitted scan": uncommittedScan,
 		"salvage":          salvage,
 		"clone":            clone,
