@@ -19,6 +19,12 @@ import (
 // Dependencies is the folder of what skills' set-up commands have installed.
 func (e *Engine) Dependencies() string { return filepath.Join(e.Home.Data, "skill-deps") }
 
+// builtInDependencies hold nothing of a user's or a project's, so every sandbox may see them all.
+func (e *Engine) builtInDependencies() string { return filepath.Join(e.Dependencies(), ".built-in") }
+
+// dependenciesIn is where a skill finds its own, in the home.
+func dependenciesIn(k *skill.Skill) string { return ".skill-deps/" + k.Name }
+
 // dependencyKey names what a set-up would install. A skill that is not built in
 // has a key of its own for each version, as any of its files may have a say.
 func (s *Session) dependencyKey(k *skill.Skill, needs skill.Needs) (workspace.Bases, string) {
@@ -38,7 +44,11 @@ func (s *Session) dependencyKey(k *skill.Skill, needs skill.Needs) (workspace.Ba
 			break
 		}
 	}
-	return workspace.Bases(filepath.Join(s.engine.Dependencies(), k.Name)), workspace.Key(parts...)
+	dir := s.engine.Dependencies()
+	if k.Scope == skill.BuiltIn {
+		dir = s.engine.builtInDependencies()
+	}
+	return workspace.Bases(filepath.Join(dir, k.Name)), workspace.Key(parts...)
 }
 
 func (s *Session) keptDependencies(k *skill.Skill, needs skill.Needs) *workspace.Base {
@@ -52,7 +62,7 @@ func (s *Session) dependencies(ctx context.Context, k *skill.Skill, needs skill.
 	bases, key := s.dependencyKey(k, needs)
 	return s.once(ctx, bases, key, func() error {
 		s.engine.Notice(fmt.Sprintf("Installing what the skill %s needs, once", k.Name))
-		folder := ".skill-deps/" + k.Name
+		folder := dependenciesIn(k)
 		return s.inBare(ctx, needs.SetupHosts, func(b *box) error {
 			check, err := s.runCheck(ctx, b, fmt.Sprintf(`export SKILL_DEPS=~/%s; mkdir -p "$SKILL_DEPS" && cd %s || exit`+"\n%s",
 				folder, guest.Quote(path.Join(b.paths.Skills, k.Path())), needs.Setup))
@@ -67,8 +77,22 @@ func (s *Session) dependencies(ctx context.Context, k *skill.Skill, needs skill.
 	})
 }
 
-func (s *Session) equip(ctx context.Context, b *box, kept *workspace.Base) (err error) {
-	s.waiting(func() { err = kept.Read(func(r io.Reader) error { return b.Guest().Load(ctx, r) }) })
+// equip gives a sandbox a skill's dependencies: as a link if it is shown them, and otherwise as a copy.
+func (s *Session) equip(ctx context.Context, b *box, k *skill.Skill, kept *workspace.Base) (err error) {
+	folder, shared := dependenciesIn(k), s.engine.builtInDependencies()
+	s.waiting(func() {
+		var target string
+		if k.Scope == skill.BuiltIn && b.paths.Dependencies != "" {
+			if target, err = kept.Extract(ctx, folder); err != nil {
+				return
+			}
+			target = b.paths.Dependencies + strings.TrimPrefix(target, shared)
+		}
+		// With no target this clears the way. A guest that fails here fails the copy too, or is too old to know of links.
+		if linked, _ := b.Guest().Point(ctx, folder, target); !linked {
+			err = kept.Read(func(r io.Reader) error { return b.Guest().Load(ctx, r) })
+		}
+	})
 	return err
 }
 

@@ -111,7 +111,7 @@ func (l library) Equip(ctx context.Context, k *skill.Skill, needs skill.Needs) (
 	}
 	kept, err := s.dependencies(ctx, k, needs)
 	if err == nil {
-		err = s.equip(ctx, s.box, kept)
+		err = s.equip(ctx, s.box, k, kept)
 	}
 	return warnings, err
 }
@@ -171,7 +171,7 @@ func (s *Session) runVerifier(ctx context.Context, fresh *box, verifier string) 
 		kept := s.keptDependencies(k, needs)
 		if kept == nil {
 			return check, nil
-		} else if err := s.equip(ctx, fresh, kept); err != nil {
+		} else if err := s.equip(ctx, fresh, k, kept); err != nil {
 			return check, err
 		}
 	}

@@ -26,7 +26,7 @@ func (e *Engine) spec(id string, state *task.State) sandbox.Spec {
 		Dir: e.sandboxDir(id, state.Sandbox), Private: e.Private(), Project: string(state.Project), WorkDir: string(state.Dir),
 		Uploads: workspace.UploadsIn(e.Journal.Dir(state.Store(id))), Outputs: workspace.OutputsIn(dir),
 		Mounts: e.Settings.MountPaths(e.Getenv("HOME")), Environ: e.Environ, Limits: guest.Limits(state.Limits),
-		Image: state.Image, Runtime: e.Settings.Runtime, Volumes: e.volumes(string(state.Project)),
+		Image: state.Image, Runtime: e.Settings.Runtime, Volumes: e.volumes(string(state.Project)), Dependencies: e.builtInDependencies(),
 	}
 	for name := range state.Ignored {
 		spec.Kept = append(spec.Kept, string(name))

@@ -3,7 +3,12 @@ package guest
 import (
 	"bufio"
 	"context"
+	"fmt"
 	"io"
+	"os"
+	"strings"
+
+	"github.com/belay/belay/internal/tree"
 )
 
 // Carry copies undelivered files from this sandbox to another, but none that
@@ -30,6 +35,24 @@ func (c *Client) Save(ctx context.Context, paths []string, to io.Writer) error {
 // Load puts in what Save has written.
 func (c *Client) Load(ctx context.Context, from io.Reader) error {
 	return c.upload(ctx, request{Unpack: true}, (&wire{r: bufio.NewReader(from)}).getTouches)
+}
+
+// Extract writes out, under a root on this side, what Save has written of a folder of the home.
+func Extract(from io.Reader, folder string, to *os.Root) error {
+	files := tree.Filler{Root: to, Unseen: true}
+	defer files.Leave()
+	return (&wire{r: bufio.NewReader(from)}).getTouches(func(t Touch, content io.Reader) error {
+		name, ok := strings.CutPrefix(string(t.Path), inHome+folder+"/")
+		if !ok || t.Kind != Written || !tree.Local(name) || !tree.ValidMode(t.Mode) {
+			return fmt.Errorf("%q is no file of %s", t.Path, folder)
+		}
+		return files.Put(name, t.Mode, content, t.Time)
+	})
+}
+
+// Point makes a path of the home a link to a folder, and reports false if the sandbox does not have that.
+func (c *Client) Point(ctx context.Context, name, target string) (bool, error) {
+	return call[bool](ctx, c, request{Point: &pointer{name, target}})
 }
 
 // Put writes and deletes the files that source names, as a command would. The

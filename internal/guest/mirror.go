@@ -23,13 +23,11 @@ const keptStamp = "kept"
 type Mirror struct {
 	root   *os.Root
 	ledger ledger
-	// folder is the one that the last file went to. The next is likely to, and each step of a path costs.
-	folder     *os.Root
-	folderName string
+	filler tree.Filler
 }
 
 // NewMirror takes a folder for a copy, of whose files nothing is known yet.
-func NewMirror(root *os.Root) *Mirror { return &Mirror{root: root, ledger: ledger{}} }
+func NewMirror(root *os.Root) *Mirror { return &Mirror{root, ledger{}, tree.Filler{Root: root}} }
 
 // ledger has an entry for each file that a Mirror was sent.
 type ledger map[string]copied
@@ -71,7 +69,7 @@ func (s *Server) follow(w *wire, p push) error {
 		return err
 	}
 	defer func() { _ = root.Close() }()
-	m := Mirror{root: root, ledger: readLedger(store, p.Folder)}
+	m := Mirror{root, readLedger(store, p.Folder), tree.Filler{Root: root}}
 	defer m.leave()
 	if err := errors.Join(m.survey(p, w.putTouch), w.finish(nil)); err != nil {
 		return err
@@ -150,39 +148,14 @@ func (m *Mirror) take(t Touch, content io.Reader) error {
 }
 
 func (m *Mirror) write(name string, t Touch, content io.Reader) error {
-	dir, base := path.Dir(name), path.Base(name)
-	if err := m.enter(dir); err != nil {
+	if err := m.filler.Put(name, t.Mode, content, t.Time); err != nil {
 		return err
 	}
-	if err := tree.Put(m.folder, base, t.Mode, content, false); err != nil {
-		return fmt.Errorf("in %s: %w", dir, err)
-	}
-	if tree.Regular(t.Mode) { // build tools and git go by this time
-		_ = m.folder.Chtimes(base, t.Time, t.Time)
-	}
-	info, err := m.folder.Lstat(base)
+	info, err := m.filler.Lstat(name)
 	if err == nil {
 		m.ledger[name] = copiedAs(t.Stamp, info)
 	}
 	return err
 }
 
-func (m *Mirror) enter(dir string) (err error) {
-	if m.folder != nil && m.folderName == dir {
-		return nil
-	}
-	m.leave()
-	if err := m.root.MkdirAll(dir, 0o777); err != nil {
-		return err
-	}
-	m.folderName = dir
-	m.folder, err = m.root.OpenRoot(dir)
-	return err
-}
-
-func (m *Mirror) leave() {
-	if m.folder != nil {
-		_ = m.folder.Close()
-		m.folder = nil
-	}
-}
+func (m *Mirror) leave() { m.filler.Leave() }

@@ -48,6 +48,7 @@ type request struct {
 	Restore *restore `json:"restore,omitempty"`
 	Pack    *pack    `json:"pack,omitempty"`
 	Unpack  bool     `json:"unpack,omitempty"`
+	Point   *pointer `json:"point,omitempty"`
 	Put     string   `json:"put,omitempty"`
 	Push    *push    `json:"push,omitempty"`
 	Pull    string   `json:"pull,omitempty"`
@@ -173,6 +174,12 @@ type restore struct {
 type pack struct {
 	Paths   []string `json:"paths"`
 	Protect []string `json:"protect,omitempty"`
+}
+
+// pointer is a link to be made, at a path of the home.
+type pointer struct {
+	Name   string `json:"name"`
+	Target string `json:"target"`
 }
 
 // Kind says what became of a path.

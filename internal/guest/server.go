@@ -194,6 +194,8 @@ func (s *Server) handle(connected context.Context, mux *yamux.Session, w *wire, 
 		return reply(w)(struct{}{}, s.follow(w, *req.Push))
 	case req.Pull != "" && s.platform.Store != nil:
 		return s.lead(connected, w, req.Pull)
+	case req.Point != nil:
+		return reply(w)(s.point(*req.Point))
 	case req.Pack != nil:
 		return w.finish(s.pack(*req.Pack, w.putTouch))
 	}

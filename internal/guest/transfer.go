@@ -9,13 +9,14 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/belay/belay/internal/ignore"
 	"github.com/belay/belay/internal/tree"
 )
 
 func (s *Server) restore(w *wire, r restore) error {
-	if err := receive(w, s.changing(s.project)); err != nil || r.Untracked {
+	if err := s.change(w, tree.Filler{Root: s.project, Unseen: true}); err != nil || r.Untracked {
 		return err
 	}
 	return s.tracker.reset(r, s.sent)
@@ -31,18 +32,20 @@ func (s *Server) put(w *wire, folder string) error {
 		return receive(w, func(Touch, io.Reader) error { return err })
 	}
 	defer func() { _ = root.Close() }()
-	return receive(w, s.changing(root))
+	return s.change(w, tree.Filler{Root: root})
 }
 
-// changing carries out Touches. The working folder stays, though it be empty.
-func (s *Server) changing(root *os.Root) Visit {
+// change carries out Touches. The working folder stays, though it be empty.
+func (s *Server) change(w *wire, files tree.Filler) error {
+	defer files.Leave()
 	dir, _ := filepath.Rel(s.config.Project, s.config.Dir) // it lies in the project
-	return func(t Touch, content io.Reader) error {
+	return receive(w, func(t Touch, content io.Reader) error {
 		if t.Kind == Gone {
-			return tree.Remove(root, string(t.Path), filepath.ToSlash(dir))
+			files.Leave()
+			return tree.Remove(files.Root, string(t.Path), filepath.ToSlash(dir))
 		}
-		return tree.Put(root, string(t.Path), t.Mode, content, false)
-	}
+		return files.Put(string(t.Path), t.Mode, content, time.Time{})
+	})
 }
 
 // sent has the files that a copy of the project got from the user's folder.
@@ -104,7 +107,7 @@ func (s *Server) pack(p pack, visit Visit) error {
 				return nil //nolint:nilerr // the check shows whether it was needed
 			}
 			defer func() { _ = content.Close() }()
-			return visit(Touch{Kind: Written, Path: []byte(place + name), Mode: mode}, content)
+			return visit(Touch{Kind: Written, Path: []byte(place + name), Mode: mode, Time: info.ModTime()}, content)
 		}
 		info, err := root.Lstat(name)
 		switch {
@@ -128,16 +131,30 @@ func (s *Server) unpack(w *wire) error {
 		return err
 	}
 	defer func() { _ = home.Close() }()
+	homes, projects := tree.Filler{Root: home}, tree.Filler{Root: s.project}
+	defer homes.Leave()
+	defer projects.Leave()
 	return receive(w, func(t Touch, content io.Reader) error {
 		if name, ok := strings.CutPrefix(string(t.Path), inHome); ok {
 			// The raw home has empty files where something read-only is mounted.
-			if _, err := home.Lstat(name); err == nil || s.linked(name) {
+			if _, err := homes.Lstat(name); err == nil || s.linked(name) {
 				return nil
 			}
-			return tree.Put(home, name, t.Mode, content, false)
+			return homes.Put(name, t.Mode, content, t.Time)
 		}
-		return tree.Put(s.project, strings.TrimPrefix(string(t.Path), inProject), t.Mode, content, false)
+		return projects.Put(strings.TrimPrefix(string(t.Path), inProject), t.Mode, content, time.Time{})
 	})
+}
+
+// point makes a link in the home, or if its target is not to be had here, takes any old link away.
+func (s *Server) point(p pointer) (bool, error) {
+	name := filepath.Join(s.config.Home, p.Name)
+	if _, err := os.Stat(p.Target); err == nil {
+		return true, link(Config{Home: s.config.Home, Links: map[string]string{p.Name: p.Target}})
+	} else if _, err := os.Readlink(name); err == nil {
+		return false, os.Remove(name)
+	}
+	return false, nil
 }
 
 // link makes Config.Links, in place of whatever is there.
@@ -145,7 +162,7 @@ func link(config Config) error {
 	for name, target := range config.Links {
 		name = filepath.Join(config.Home, name)
 		if err := cmp.Or(os.RemoveAll(name), os.MkdirAll(filepath.Dir(name), 0o755), os.Symlink(target, name)); err != nil {
-			return fmt.Errorf("put a volume at %s: %w", name, err)
+			return fmt.Errorf("put %s at %s: %w", target, name, err)
 		}
 	}
 	return nil

@@ -193,6 +193,23 @@ type dataReader struct {
 	err  error
 }
 
+// WriteTo spares io.Copy a buffer for each file.
+func (d *dataReader) WriteTo(w io.Writer) (all int64, err error) {
+	for ; len(d.rest) > 0 || d.err == nil; d.rest, d.err = d.w.get(tagData) {
+		if len(d.rest) == 0 {
+			continue
+		}
+		n, err := w.Write(d.rest)
+		if all, d.rest = all+int64(n), d.rest[n:]; err != nil {
+			return all, err
+		}
+	}
+	if errors.Is(d.err, io.EOF) {
+		return all, nil
+	}
+	return all, d.err
+}
+
 func (d *dataReader) Read(p []byte) (int, error) {
 	for len(d.rest) == 0 {
 		if d.err != nil {

@@ -83,6 +83,8 @@ type Spec struct {
 	Uploads, Outputs string
 	// Skills, if set, is shown read-only. It exists at Start, and is filled by Populate.
 	Skills string
+	// Dependencies is shown read-only too, if it exists at Start and the back end need not copy it.
+	Dependencies string
 	// Kept lists the paths of the project whose changes survive a restart.
 	Kept []string
 	// Spare, if set, is a folder in which Discard may leave the copy of a large
@@ -160,6 +162,8 @@ func Listen(root string) (net.Listener, error) {
 // Paths are the places that the model is told about.
 type Paths struct {
 	Project, Uploads, Outputs, Skills, Bundle string
+	// Dependencies is empty if the back end never shows them.
+	Dependencies string
 	// Mounts holds Spec.MountsByName, unless each is at its own path.
 	Mounts string
 	// Image says that the system's folders are an image's, and not the host's.

@@ -144,6 +144,31 @@ func (b *Base) Read(use func(io.Reader) error) error {
 	return errors.Join(use(f), f.Close())
 }
 
+// Extract writes a folder of the home out beside the base, once, and returns where.
+func (b *Base) Extract(ctx context.Context, folder string) (dir string, err error) {
+	key := filepath.Dir(b.file)
+	unlock, err := Bases(filepath.Dir(key)).Lock(ctx, filepath.Base(key))
+	if err != nil {
+		return "", err
+	}
+	defer unlock()
+	dir = filepath.Join(key, b.ID)
+	if _, err := os.Stat(dir + ".whole"); err == nil {
+		return dir, nil
+	} else if err := cmp.Or(tree.RemoveAll(dir), os.Mkdir(dir, 0o755)); err != nil {
+		return "", err
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = root.Close() }()
+	if err := cmp.Or(b.Read(func(r io.Reader) error { return guest.Extract(r, folder, root) }), tree.SyncAll(root)); err != nil {
+		return "", err
+	}
+	return dir, os.WriteFile(dir+".whole", nil, 0o600)
+}
+
 // Discard removes them all, and says how many there were.
 func (b Bases) Discard() (int, error) { return len(b.list()), b.keep(0) }
 

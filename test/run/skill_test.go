@@ -2,6 +2,7 @@ package run_test
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -75,6 +76,24 @@ func TestASkillsDependenciesAreInstalledOnceAndApart(t *testing.T) {
 	r.Belay(0, "run", "anew", "--allow", "host:a.site.onion")
 	rig.Contains(t, r.Told(-3), "setup_failed", "no compiler")
 	rig.Equal(t, s.Targets(), "a.site.onion:443 a.site.onion:443")
+}
+
+func TestABuiltInSkillsDependenciesAreSharedAndReadOnly(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t, map[string]string{"../bin/python3": "#!/bin/sh\necho installed >$SKILL_DEPS/lib; touch -d @1000 $SKILL_DEPS/lib\n"})
+	r.Sh("chmod +x ../bin/python3")
+	r.Env = append(r.Env, "PATH="+r.Home+"/bin:"+os.Getenv("PATH"))
+	load, look := tool("skill", "name", "report"), bash("cd ~/.skill-deps; stat -c '%Y' report/lib; cat report/lib; stat -c %F report; echo spoilt >report/lib")
+	run := func(steps ...modeltest.Step) {
+		r.Model.Add(append(steps, look, say("done"))...)
+		r.Belay(0, "run", "go", "--allow", "registries")
+	}
+	run(load) // its sandbox began before there was anything to show
+	rig.Equal(t, r.Told(-1), "1000\ninstalled\ndirectory\n")
+	run(load)
+	rig.Contains(t, r.Told(-1), "1000\ninstalled\nsymbolic link\n", "Read-only")
+	run(load, rig.Meanwhile(func() { r.Belay(0, "refresh") }, load))
+	rig.Equal(t, r.Told(-1), "1000\ninstalled\ndirectory\n")
 }
 
 func TestACompactionKeepsTheLoadedSkills(t *testing.T) {

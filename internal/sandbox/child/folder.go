@@ -75,6 +75,11 @@ func (Folder) Remains(spec sandbox.Spec, key string) (printed string, intact boo
 // Clone implements sandbox.Backend. The source may be running, and what cannot
 // be read of it is left out, as it is only a cache.
 func (Folder) Clone(from, to sandbox.Spec) error {
+	return Clone(from, to, func(string) bool { return false })
+}
+
+// Clone copies a sandbox's folder, but for its guest's own files and what skip names.
+func Clone(from, to sandbox.Spec, skip func(name string) bool) error {
 	src, err := os.OpenRoot(from.Dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -91,7 +96,7 @@ func (Folder) Clone(from, to sandbox.Spec) error {
 	}
 	defer func() { _ = dst.Close() }()
 	return tree.Copy(dst, ".", src, ".", func(name string, info fs.FileInfo) bool {
-		return !tree.Readable(src, name, info) || path.Dir(name) == "." && strings.HasPrefix(name, "guest.")
+		return skip(name) || !tree.Readable(src, name, info) || path.Dir(name) == "." && strings.HasPrefix(name, "guest.")
 	})
 }
 

@@ -50,11 +50,9 @@ type mount struct {
 	Optional bool
 }
 
-// The sandbox's own folders. Each overlay has an upper and a work folder in its own.
+// The sandbox's other folders.
 const (
-	projectDir = "project"
-	coverDir   = "cover"
-	homeDir    = "home"
+	homeDir = "home"
 	// With no overlay, the project is a copy in the store.
 	storeDir   = "store"
 	copyDir    = storeDir + "/" + projectDir
@@ -126,6 +124,9 @@ func newPlan(spec sandbox.Spec, shifted, copied bool) (plan, error) {
 	}
 	if spec.Skills != "" {
 		p.add(mount{Kind: live, Target: paths.Skills, Source: spec.Skills, Users: true})
+	}
+	if isDir(spec.Dependencies) {
+		p.add(mount{Kind: live, Target: paths.Dependencies, Source: spec.Dependencies, Users: true, Optional: true})
 	}
 	if spec.Bundle != "" {
 		p.add(mount{Kind: readOnly, Target: paths.Bundle, Source: spec.Bundle, Users: true})
