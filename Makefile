@@ -163,14 +163,20 @@ FOR ?= 1h
 endure:
 	go test -vet=off -count=1 -timeout 0 -tags endure ./test/crash -run StaysFlat -v -for $(FOR) -seed $$(date +%s)
 
+# Needs ripgrep and GNU time, and 10 GB of disk.
 bench:
+	go test ./test/bench -run '^$$' -bench Overhead -benchtime 5x
 	go test ./test/bench -run '^$$' -bench LongTask -benchtime 1x
 	go test ./test/bench -run '^$$' -bench Travel -benchtime 5x
 	go test ./test/server -run '^$$' -bench Open -benchtime 200x -timeout 1h
 	go test ./test/server -run '^$$' -bench Crowd -benchtime 1x -timeout 1h
 	go test ./internal/history -run '^$$' -bench Search -benchtime 100x
 	go test ./test/skills -run '^$$' -bench . -benchtime 40x
-	go test ./test/agents -run '^$$' -bench . -benchtime 3x
+	go test ./test/agents -run '^$$' -bench Children -benchtime 3x
+	go test ./test/agents -run '^$$' -bench Workflow -benchtime 1x
+	go test ./test/workspace -run '^$$' -bench Scale -benchtime 1x
+	go test ./internal/guest/files -run '^$$' -bench Search -benchtime 15x
+	go test ./test/bench -run '^$$' -bench Everything -benchtime 1x -timeout 1h
 
 lint:
 	golangci-lint run

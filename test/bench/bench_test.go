@@ -29,13 +29,45 @@ func BenchmarkLongTask(b *testing.B) {
 	}
 }
 
+// requests is when a model was first asked, and the gap from each of its replies to the next request.
+type requests struct {
+	first time.Time
+	gaps  []time.Duration
+}
+
+// timeRequests stands before the scripted server, which checks each request at length. That is not Belay's time.
+func timeRequests(r *rig.Rig) *requests {
+	var (
+		seen    requests
+		replied time.Time
+	)
+	timer := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		if replied.IsZero() {
+			seen.first = time.Now()
+		} else {
+			seen.gaps = append(seen.gaps, time.Since(replied))
+		}
+		r.Model.ServeHTTP(w, req)
+		replied = time.Now()
+	}))
+	r.T.Cleanup(timer.Close)
+	r.Env = append(r.Env, "BELAY_BASE_URL="+timer.URL+"/v1")
+	return &seen
+}
+
+// newProject is a repository of so many files, in folders of 50.
+func newProject(b *testing.B, files int) *rig.Rig {
+	r := rig.New(b, nil)
+	for i := range files {
+		r.Write(fmt.Sprintf("pkg%d/mod%d/file%d.txt", i/1000, i/50, i), strings.Repeat(fmt.Sprintln("generated file", i), 20))
+	}
+	r.Sh("git init -q && git add -A && git -c gc.auto=0 commit -q --allow-empty -m start && git repack -adq")
+	return r
+}
+
 func longTask(b *testing.B, steps int) {
 	r := rig.New(b, nil)
-	var (
-		gaps    []time.Duration
-		replied time.Time
-		step    int
-	)
+	step := 0
 	r.Model.Always(func(req modeltest.Request) modeltest.Answer {
 		if len(req.Tools) == 0 {
 			return modeltest.Answer{Text: "so far so good"}
@@ -44,16 +76,7 @@ func longTask(b *testing.B, steps int) {
 		}
 		return rig.Bash(fmt.Sprintf("echo %d > count; echo counted %[1]d", step))(req)
 	})
-	// The scripted server checks each request at length, which is not Belay's time.
-	timer := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
-		if !replied.IsZero() {
-			gaps = append(gaps, time.Since(replied))
-		}
-		r.Model.ServeHTTP(w, req)
-		replied = time.Now()
-	}))
-	defer timer.Close()
-	r.Env = append(r.Env, "BELAY_BASE_URL="+timer.URL+"/v1")
+	clock := timeRequests(r)
 	r.Belay(0, "run", "count", "--context-window", "16000", "--max-steps", fmt.Sprint(steps), "--verify", fmt.Sprint("grep -x ", steps-1, " count"))
 
 	var stored int64
@@ -63,6 +86,7 @@ func longTask(b *testing.B, steps int) {
 		}
 		return nil
 	}))
+	gaps := clock.gaps
 	tenth := len(gaps) / 10
 	b.ReportMetric(rig.Median(gaps[:tenth]), "first-ms")
 	b.ReportMetric(rig.Median(gaps[len(gaps)-tenth:]), "last-ms")
@@ -76,11 +100,7 @@ func longTask(b *testing.B, steps int) {
 // project of 50,000 files of which a task has changed 100. A wake lasts from
 // the start of `belay resume` to the result of the first command.
 func BenchmarkTravel(b *testing.B) {
-	r := rig.New(b, nil)
-	for i := range 50_000 {
-		r.Write(fmt.Sprintf("pkg%d/mod%d/file%d.txt", i/1000, i/50, i), strings.Repeat(fmt.Sprintln("generated file", i), 20))
-	}
-	r.Sh("git init -q && git add -A && git -c gc.auto=0 commit -qm start && git repack -adq")
+	r := newProject(b, 50_000)
 	r.Model.Add(rig.Bash("true"), rig.Bash("for i in $(seq 0 500 49999); do echo more >> pkg$((i/1000))/mod$((i/50))/file$i.txt; done"), modeltest.Say("done"))
 	r.Belay(0, "run", "go")
 	rig.Equal(b, len(r.Show().Changes), 100)

@@ -6,8 +6,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 )
@@ -138,6 +140,7 @@ func TestMatchingWithMoreStatesThanAreKept(t *testing.T) {
 }
 
 // BenchmarkSearch searches the Go toolchain's source, for patterns too rare to end it early.
+// It takes turns with ripgrep, and fails if it takes over 1.5 times as long.
 func BenchmarkSearch(b *testing.B) {
 	root, err := exec.CommandContext(b.Context(), "go", "env", "GOROOT").Output()
 	must(b, err)
@@ -150,10 +153,29 @@ func BenchmarkSearch(b *testing.B) {
 		{"no literal", `[A-Z]{9}[a-z]{4}\d`},
 	} {
 		b.Run(c[0], func(b *testing.B) {
+			var ours, theirs []time.Duration
 			for b.Loop() {
-				if r, err := tools.Search(b.Context(), SearchArgs{Pattern: c[1]}); err != nil || strings.Contains(r.Text, "[Cut") {
+				began := time.Now()
+				r, err := tools.Search(b.Context(), SearchArgs{Pattern: c[1]})
+				if err != nil || strings.Contains(r.Text, "[Cut") {
 					b.Fatal("the search did not reach the end:", err)
 				}
+				ours, began = append(ours, time.Since(began)), time.Now()
+				// With the same files, and classes of the same letters.
+				found, err := exec.CommandContext(b.Context(), "rg", "--no-config", "--hidden", "--no-require-git", "--no-unicode", "-n", c[1], tools.Dir).Output()
+				if theirs = append(theirs, time.Since(began)); err != nil {
+					b.Fatal("ripgrep:", err)
+				} else if want, got := strings.Count(string(found), "\n"), strings.Count(strings.TrimSpace(r.Text), "\n")+1; got != want {
+					b.Fatalf("found %d lines, and ripgrep %d", got, want)
+				}
+			}
+			median := func(times []time.Duration) float64 {
+				return slices.Sorted(slices.Values(times))[len(times)/2].Seconds() * 1000
+			}
+			b.ReportMetric(median(ours), "search-ms")
+			b.ReportMetric(median(theirs), "ripgrep-ms")
+			if b.ReportMetric(median(ours)/median(theirs), "ratio"); median(ours) > 1.5*median(theirs) {
+				b.Errorf("%.0f ms is over 1.5 times ripgrep's %.0f", median(ours), median(theirs))
 			}
 		})
 	}
