@@ -27,7 +27,7 @@ type (
 var ErrStale = engine.ErrStale
 
 func (c *Local) copies() copies.Store {
-	return copies.Store(filepath.Join(filepath.Dir(c.ownFolders()), "copies"))
+	return copies.Store(filepath.Join(filepath.Dir(c.OwnFolders()), "copies"))
 }
 
 // Copies is the folder that the copies of other machines' folders lie in.

@@ -81,7 +81,7 @@ func (c *Local) export(ctx context.Context, w *archive.Writer, id string, writte
 		}
 	}
 	if kept := c.kept(string(state.Project)); kept != "" {
-		rel, _ := filepath.Rel(filepath.Dir(c.ownFolders()), string(state.Project))
+		rel, _ := filepath.Rel(filepath.Dir(c.OwnFolders()), string(state.Project))
 		if err = w.Text(projectPlace, filepath.ToSlash(rel)); err == nil && !written[kept] {
 			written[kept], err = true, w.Folder("project", filepath.Join(c.engine.Home.Data, kept))
 		}

@@ -17,13 +17,13 @@ import (
 	"github.com/belay/belay/internal/tree"
 )
 
-// ownFolders is where the projects of tasks lie that were given none of the user's.
-func (c *Local) ownFolders() string {
+// OwnFolders is where the projects of tasks lie that were given none of the user's.
+func (c *Local) OwnFolders() string {
 	data, _ := filepath.EvalSymlinks(c.engine.Home.Data)
 	return filepath.Join(data, "folders")
 }
 
-func (c *Local) isOwn(project string) bool { return filepath.Dir(project) == c.ownFolders() }
+func (c *Local) isOwn(project string) bool { return filepath.Dir(project) == c.OwnFolders() }
 
 // cloneTime is how long OwnFolder may take.
 const cloneTime = 10 * time.Minute
@@ -39,7 +39,7 @@ func (c *Local) OwnFolder(ctx context.Context, repository string, public bool) (
 	if err != nil && repository != "" {
 		return "", invalid(err)
 	}
-	dir := filepath.Join(c.ownFolders(), folderName(address)+"-"+strings.ToLower(rand.Text()[:10]))
+	dir := filepath.Join(c.OwnFolders(), folderName(address)+"-"+strings.ToLower(rand.Text()[:10]))
 	if err := os.MkdirAll(dir, 0o755); err != nil || repository == "" {
 		return dir, engine.Explain(err)
 	}

@@ -74,7 +74,7 @@ func (c *Local) importProject(ctx context.Context, unpacked string) (string, err
 	if tree.Absent(err) {
 		return "", nil
 	}
-	place := filepath.Join(filepath.Dir(c.ownFolders()), string(rel))
+	place := filepath.Join(filepath.Dir(c.OwnFolders()), string(rel))
 	if c.kept(place) == "" {
 		return "", fmt.Errorf("%w: %q is no place for a project", archive.ErrUnfit, rel)
 	}

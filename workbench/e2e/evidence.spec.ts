@@ -64,3 +64,13 @@ test("a large change is shown when asked for, and goes to a branch", async ({ pa
   expect(git("diff", "--name-only", "HEAD", "numbers")).toBe("numbers.txt\n");
   expect(belay.read("numbers.txt")).toBeUndefined();
 });
+
+test("a task with no folder offers its patch, as there is nothing to apply it to", async ({ page, belay }) => {
+  const { id } = await belay.start({ prompt: "Draft it", dir: undefined }, tool("write", { path: "draft.txt", content: "hi" }), "Drafted.");
+  await page.goto("/");
+  await page.getByText("scratch · Drafted.").click();
+  const saved = page.waitForEvent("download");
+  await button(page, "Download the patch").click();
+  expect((await saved).suggestedFilename()).toBe(`${id}.patch`);
+  await expect(button(page, "Apply")).toBeHidden();
+});

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/belay/belay"
 	"github.com/belay/belay/internal/surface/account"
 	"github.com/belay/belay/internal/surface/signin"
 )
@@ -53,16 +54,17 @@ func (s *Server) authRoutes() {
 
 // Identity is who the caller is.
 type Identity struct {
-	User     string        `json:"user"`
-	Name     string        `json:"name"`
-	Email    string        `json:"email,omitempty"`
-	Role     account.Role  `json:"role" enum:"owner,admin,member,viewer,guest"`
-	Scopes   []Scope       `json:"scopes" nullable:"false" enum:"read,write,manage,admin"`
-	Folders  []string      `json:"folders,omitempty" doc:"Those of the server that they may work in. The owner may use any."`
-	Quota    account.Quota `json:"quota"`
-	Spent    float64       `json:"spent_usd" doc:"In the quota's current period."`
-	DiskUsed int64         `json:"disk_used" doc:"It is measured only where there is a quota."`
-	Task     string        `json:"task,omitempty" doc:"The one that a guest may see."`
+	User       string        `json:"user"`
+	Name       string        `json:"name"`
+	Email      string        `json:"email,omitempty"`
+	Role       account.Role  `json:"role" enum:"owner,admin,member,viewer,guest"`
+	Scopes     []Scope       `json:"scopes" nullable:"false" enum:"read,write,manage,admin"`
+	Folders    []string      `json:"folders,omitempty" doc:"Those of the server that they may work in. The owner may use any."`
+	OwnFolders belay.Path    `json:"own_folders,omitempty" doc:"Where the server makes a project for a task that was given no folder. Such a project is deleted with its task."`
+	Quota      account.Quota `json:"quota"`
+	Spent      float64       `json:"spent_usd" doc:"In the quota's current period."`
+	DiskUsed   int64         `json:"disk_used" doc:"It is measured only where there is a quota."`
+	Task       string        `json:"task,omitempty" doc:"The one that a guest may see."`
 }
 
 func (s *Server) identify(ctx context.Context, c *Caller, _ *none) (me Identity, err error) {
@@ -71,6 +73,7 @@ func (s *Server) identify(ctx context.Context, c *Caller, _ *none) (me Identity,
 	}
 	m := c.member
 	me = Identity{User: c.User, Name: m.Name, Email: m.Email, Role: m.Role, Scopes: c.Scopes, Quota: m.Quota}
+	me.OwnFolders = belay.Path(c.Client.OwnFolders())
 	if c.User != Owner {
 		me.Folders = c.Folders
 	}

@@ -1,6 +1,7 @@
 import { ChevronDown, Download, GitBranch, GitCommitHorizontal } from "lucide-react";
 import { useState } from "react";
 import { download, type Schemas, type Task } from "@/api/client";
+import { useOwnFolder } from "@/task/useOwnFolder";
 import { Button, Confirm, Field, IconButton, Input, Menu, MenuItem } from "@/ui";
 import { t } from "./messages";
 import type { useApply } from "./useApply";
@@ -8,6 +9,14 @@ import type { useApply } from "./useApply";
 export function ApplyButton({ task, apply }: { task: Task; apply: ReturnType<typeof useApply> }) {
   const [commit, setCommit] = useState<Schemas["ApplyOptions"]>();
   const running = task.state === "running";
+  const savePatch = () => download(`/tasks/${task.id}/diff`, `${task.id}.patch`);
+  const nowhereToApply = useOwnFolder(task);
+  if (nowhereToApply)
+    return (
+      <Button variant="primary" size="sm" icon={Download} className="-mr-2" onClick={savePatch}>
+        {t.patch}
+      </Button>
+    );
   return (
     <div className="-mr-2 flex gap-1">
       <Button variant="primary" size="sm" className="px-3" disabled={running} busy={apply.isPending} onClick={() => apply.mutate({})}>
@@ -20,7 +29,7 @@ export function ApplyButton({ task, apply }: { task: Task; apply: ReturnType<typ
         <MenuItem icon={GitBranch} disabled={running} onSelect={() => setCommit({ branch: `belay/${task.id}` })}>
           {t.branch}
         </MenuItem>
-        <MenuItem icon={Download} onSelect={() => download(`/tasks/${task.id}/diff`, `${task.id}.patch`)}>
+        <MenuItem icon={Download} onSelect={savePatch}>
           {t.patch}
         </MenuItem>
       </Menu>

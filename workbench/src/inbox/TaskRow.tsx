@@ -6,6 +6,7 @@ import { t as screen } from "@/screen/messages";
 import { Screenshot } from "@/screen/Screenshot";
 import { firstLine, statusNames, statusOf } from "@/task/status";
 import { StatusIcon } from "@/task/StatusIcon";
+import { useOwnFolder } from "@/task/useOwnFolder";
 import { Badge } from "@/ui";
 import { t } from "./messages";
 
@@ -22,6 +23,8 @@ export function TaskRow({ task, now }: { task: Task; now: number }) {
   const changes = withMovesJoined(task.changes ?? []).length;
   const outputs = task.outputs?.length ?? 0;
   const picture = task.pending?.[0]?.picture;
+  // The server's own folders end in random letters.
+  const folder = useOwnFolder(task) ? baseName(task.project).replace(/-\w+$/, "") : baseName(task.project);
   return (
     <li>
       <Link href={`/tasks/${task.id}`} className="flex items-center gap-3 px-4 py-2.5 -outline-offset-2 hover:bg-hover/60">
@@ -29,7 +32,7 @@ export function TaskRow({ task, now }: { task: Task; now: number }) {
         <div className="min-w-0 flex-1">
           <p className="truncate font-medium">{firstLine(task.prompt)}</p>
           <p className="truncate text-sm text-faint">
-            {baseName(task.project)} · {firstLine(gist(task))}
+            {folder} · {firstLine(gist(task))}
           </p>
           {picture && (
             <Screenshot
