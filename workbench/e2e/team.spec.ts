@@ -32,6 +32,7 @@ test("a first invitation says what the colleague still needs", async ({ page, br
   await expect(page.getByText("It works only on this computer")).toBeVisible();
   const ada = await stranger(browser, await page.getByLabel("Sign-in link").inputValue());
   await expect(ada.getByText("Ask them to share a key")).toBeVisible();
+  await expect(ada.getByRole("button", { name: /^Ada/ })).toBeVisible();
   await ada.context().close();
 });
 

@@ -10,7 +10,7 @@ const t = messages(
     with: (name: string) => `Continue with ${name}`,
     link: "Open the link that belay serve printed, or the one that your administrator sent. Each link works once.",
     errors: {
-      link: "That link was used already, or is too old. Get a new one.",
+      link: "That link was used already, or is too old. Ask your administrator for a new one or, if the server is yours, run belay serve again.",
       state: "That sign-in took too long, or began in another browser. Try again.",
       provider: "The identity provider did not confirm who you are. Try again.",
       unverified: "Your email address is not verified. Verify it with your identity provider.",
@@ -23,7 +23,7 @@ const t = messages(
     with: (name) => `使用 ${name} 继续`,
     link: "请打开 belay serve 输出的链接，或管理员发给你的链接。每个链接只能使用一次。",
     errors: {
-      link: "该链接已被使用或已过期，请获取新链接。",
+      link: "该链接已被使用或已过期，请向管理员索取新链接；如果服务器是你自己的，请再次运行 belay serve。",
       state: "登录已超时，或是在另一个浏览器中发起的，请重试。",
       provider: "身份提供方未能确认你的身份，请重试。",
       unverified: "你的邮箱尚未验证，请先在身份提供方完成验证。",

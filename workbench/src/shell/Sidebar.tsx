@@ -45,7 +45,7 @@ export function Sidebar({ identity, onLeave }: { identity: Schemas["Identity"]; 
           </div>
         ))}
       </nav>
-      <Preferences user={identity.user} />
+      <Preferences user={identity.name || identity.user} />
     </div>
   );
 }

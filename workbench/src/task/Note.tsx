@@ -53,7 +53,10 @@ function describe(entry: Noted): [LucideIcon, string] | undefined {
     case "orphaned":
       return [TriangleAlert, notes.orphaned];
     case "failed":
-      return [TriangleAlert, notes.failed(entry.model, entry.message ?? entry.fault)];
+      return [
+        TriangleAlert,
+        entry.message?.startsWith(entry.model) ? entry.message : notes.failed(entry.model, entry.message ?? entry.fault),
+      ];
     case "warned":
       return [TriangleAlert, entry.text];
     case "offline":

@@ -17,11 +17,11 @@ export function Notice({ tone = "neutral", action, className, children }: Props)
   return (
     <div
       role={tone === "bad" ? "alert" : undefined}
-      className={clsx("flex items-start gap-2 rounded-lg px-3 py-2 text-sm", tones[tone], className)}
+      className={clsx("flex flex-wrap items-start gap-2 rounded-lg px-3 py-2 text-sm", tones[tone], className)}
     >
       <Icon className="mt-0.5" />
-      <div className="min-w-0 flex-1 wrap-anywhere whitespace-pre-line">{children}</div>
-      {action && <div className="-my-1 text-ink">{action}</div>}
+      <div className={clsx("min-w-0 flex-1 wrap-anywhere whitespace-pre-line", action && "basis-56")}>{children}</div>
+      {action && <div className="-my-1 ml-auto text-ink">{action}</div>}
     </div>
   );
 }

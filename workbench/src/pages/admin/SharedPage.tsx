@@ -24,7 +24,7 @@ export default function SharedPage() {
           <option key={name} value={name} />
         ))}
       </datalist>
-      <Text required name="value" type="password" label={t.value} />
+      <Text required name="value" type="password" label={t.value} hint={t.anyWord} />
     </Ask>
   );
   const addingSkills = (

@@ -76,6 +76,7 @@ export const t = messages(
       addKey: "Share a key",
       variable: "The variable that it stands in for.",
       value: "Value",
+      anyWord: "For a server that needs no key, any word will do.",
       share: "Share",
       keyRemoval: "Tasks that rely on it lose their model.",
       skills: "Shared skills",
@@ -84,7 +85,8 @@ export const t = messages(
       skillRemoval: "Users' tasks no longer have it.",
     },
     records: {
-      about: "What was spent, and who did what. Both outlive the tasks that they are about.",
+      about:
+        "What was spent, and who did what. Both outlive the tasks that they are about. A model of unknown price adds nothing to the cost.",
       spending: "Export spending",
       byUser: "By user",
       user: "User",
@@ -171,6 +173,7 @@ export const t = messages(
       addKey: "共享密钥",
       variable: "它所代表的环境变量。",
       value: "值",
+      anyWord: "如果服务器不需要密钥，随便填一个词即可。",
       share: "共享",
       keyRemoval: "依赖它的任务将无法使用模型。",
       skills: "共享技能",
@@ -179,7 +182,7 @@ export const t = messages(
       skillRemoval: "用户的任务将不再拥有它。",
     },
     records: {
-      about: "花费了多少，以及谁做了什么。即使任务被删除，这些记录也会保留。",
+      about: "花费了多少，以及谁做了什么。即使任务被删除，这些记录也会保留。价格未知的模型不计入费用。",
       spending: "导出花费",
       byUser: "按用户",
       user: "用户",
