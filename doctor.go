@@ -68,7 +68,11 @@ func (c *Local) Doctor(ctx context.Context, dir string) (findings []Finding) {
 	find("git", cmp.Or(git, "not found; only apply --commit and --branch need it"), nil)
 	if root, rel, err := project.Locate(dir); err == nil {
 		_, terms, err := c.usualTerms(ctx, root, Watcher{})
-		find("project", fmt.Sprintf("%s, verified by %q", root, terms.Goal.Verify), err)
+		if len(terms.Goal.Verify) == 0 {
+			find("project", root+", with no check; `belay init` proposes one", err)
+		} else {
+			find("project", fmt.Sprintf("%s, verified by %q", root, terms.Goal.Verify), err)
+		}
 		resident, err := c.engine.Resident(root, rel)
 		find("context", resident, err)
 	}

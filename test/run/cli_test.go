@@ -124,7 +124,7 @@ func TestATerminalGetsLiveProgressAndQuestions(t *testing.T) {
 func TestDemoDoctorHelpAndCompletion(t *testing.T) {
 	t.Parallel()
 	r := rig.New(t, map[string]string{"AGENTS.md": strings.Repeat("rule ", 400)})
-	rig.Contains(t, r.Belay(0, "doctor").Stdout, "native starts", "openai-compatible/scripted", "Instructions from AGENTS.md", "tool bash")
+	rig.Contains(t, r.Belay(0, "doctor").Stdout, "native starts", "with no check", "openai-compatible/scripted", "Instructions from AGENTS.md", "tool bash")
 	r.Env = append(r.Env, "BELAY_MODEL=", "BELAY_BASE_URL=", "BELAY_API_KEY=", "TMPDIR="+t.TempDir())
 	rig.Contains(t, r.Belay(1, "doctor").Stdout, "FAIL model", "ANTHROPIC_API_KEY")
 	rig.Contains(t, r.Belay(0, "demo").Stderr, "scripted", "failed bash total_test.sh", "done, verified")
