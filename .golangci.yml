@@ -21,7 +21,7 @@ linters:
           files: ["**/internal/task/*.go", "!$test"]
           allow: [bytes, cmp, crypto/sha256, encoding, fmt, maps, reflect, slices, strconv, strings, time, unicode]
         leaves:
-          files: ["**/internal/{blob,filelock,store,ignore,patch,policy,saved,secure,wait,detach}/*.go", "!$test"]
+          files: ["**/internal/{blob,filelock,store,ignore,near,patch,policy,saved,secure,wait,detach}/*.go", "!$test"]
           deny: [{pkg: github.com/belay/belay, desc: a leaf imports nothing of ours}]
         guest-knows-no-host:
           files: ["**/internal/guest/**", "**/internal/sandbox/**", "!$test"]
@@ -49,6 +49,7 @@ linters:
             - github.com/belay/belay/internal/demo
             - github.com/belay/belay/internal/detach
             - github.com/belay/belay/internal/ghapi
+            - github.com/belay/belay/internal/near
             - github.com/belay/belay/internal/saved
             - github.com/belay/belay/internal/secure
             - github.com/belay/belay/internal/model/modeltest

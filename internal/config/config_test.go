@@ -51,7 +51,7 @@ func TestMistakesNameTheirLineAndCure(t *testing.T) {
 		"model: a/b\nverfy: make\n":                  `line 2: there is no setting "verfy"; did you mean "verify"?`,
 		"Max-Steps: 3\n":                             `did you mean "max_steps"?`,
 		"providers:\n  x:\n    baseurl: y\n":         `line 3: there is no setting "baseurl"; did you mean "base_url"?`,
-		"modle: a/b\n":                               `line 1: there is no setting "modle"; did you mean "model"?`,
+		"mdoel: a/b\n":                               `line 1: there is no setting "mdoel"; did you mean "model"?`,
 		"temperature: 1\n":                           `there is no setting "temperature"; the nearest is`,
 		"providers:\n  x:\n    api_key: y\n":         `line 3: there is no setting "api_key" here, but only api, base_url, headers, key_env`,
 		"base_url: y\n":                              `line 1: "base_url" belongs under providers.NAME`,

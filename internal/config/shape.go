@@ -52,14 +52,13 @@ func (s shape) check(node ast.Node, t reflect.Type, key string) error {
 		}
 	case kind == reflect.Slice:
 		return at(node, "%s is a list; begin each item with a dash, on a line of its own", key)
-	case kind == reflect.Map || kind == reflect.Struct:
-		if isMapping {
-			return s.entries(mapping, t, key)
-		} else if t == s.top {
-			return at(node, "write each setting as KEY: VALUE, with a space after the colon")
-		} else if kind == reflect.Struct {
-			return at(node, "%s has keys of its own, indented on the lines below it: %s", key, strings.Join(keyNames(t), ", "))
-		}
+	case (kind == reflect.Map || kind == reflect.Struct) && isMapping:
+		return s.entries(mapping, t, key)
+	case t == s.top:
+		return at(node, "write each setting as KEY: VALUE, with a space after the colon")
+	case kind == reflect.Struct:
+		return at(node, "%s has keys of its own, indented on the lines below it: %s", key, strings.Join(keyNames(t), ", "))
+	case kind == reflect.Map:
 		return at(node, "%s maps names to values; write each as NAME: VALUE, indented on the lines below it", key)
 	case isMapping || isSequence:
 		return at(node, "%s takes one value; if this is meant as text, put it in quotes", key)

@@ -9,7 +9,7 @@ import (
 func TestWord(t *testing.T) {
 	known := []string{"idle", "mode", "models", "model", "max_steps", "base_url", "api", "ls"}
 	for typed, want := range map[string]string{
-		"modle": "mode", "mdoel": "model", "MODEL": "model", "Max-Steps": "max_steps", "maxStep": "max_steps", "url": "base_url",
+		"mdoe": "mode", "mdoel": "model", "MODEL": "model", "Max-Steps": "max_steps", "maxStep": "max_steps", "url": "base_url",
 		"api_key": "", "colour": "", "x": "", "": "", "模型": "",
 	} {
 		if got, likely := near.Word(typed, known); likely != (want != "") || likely && got != want {
