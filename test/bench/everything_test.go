@@ -92,7 +92,7 @@ func (w world) try(tb testing.TB, n int) []figure {
 	}
 	t.Sh("git init -q && git config gc.auto 0 && git add -A && git commit -qm start")
 	t.Belay(0, "run", "idle") // a new home's first task writes the skills out
-	if t.do(`belay run work --verify true`); w.after != nil {
+	if t.do(`belay run work --verify true --max-steps 100000 --max-tokens 1000000000`); w.after != nil {
 		w.after(t)
 	}
 	rows := slices.DeleteFunc(strings.Split(strings.ReplaceAll(ofTask+w.more, "\t", ""), "\n"), func(row string) bool { return row == "" })

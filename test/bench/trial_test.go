@@ -45,6 +45,7 @@ type trial struct {
 	heard   chan string
 	replies chan modeltest.Step
 	owner   *rig.Process
+	ended   chan error
 	server  *rig.Server
 }
 
@@ -145,7 +146,9 @@ func (t *trial) tool(row string) (f figure, answer string, ok bool) {
 		t.steered.Store(true)
 		t.Belay(0, "send", t.names["task"], "go on")
 		t.owner = t.Start("resume", t.names["task"])
-		<-t.heard
+		t.ended = make(chan error, 1)
+		go func() { t.ended <- t.owner.Cmd.Wait() }()
+		t.listen()
 	}
 	words := strings.SplitN(row, " ", 4)
 	times, _ := strconv.Atoi(words[1])
@@ -153,18 +156,28 @@ func (t *trial) tool(row string) (f figure, answer string, ok bool) {
 		for i := range times {
 			t.names["i"] = fmt.Sprint(i)
 			t.replies <- modeltest.Call(words[2], t.expand(words[3]))
-			answer = <-t.heard
+			answer = t.listen()
 		}
 	})
 	f.wall, f.cpu = f.wall/time.Duration(times), f.cpu/time.Duration(times)
 	return f, answer, !strings.Contains(answer, `"error_code"`)
 }
 
+// listen returns what the steered task's model is told next.
+func (t *trial) listen() (told string) {
+	select {
+	case told = <-t.heard:
+	case err := <-t.ended:
+		t.T.Fatalf("the task has stopped: %v: %s", err, t.owner.Output().Stderr)
+	}
+	return told
+}
+
 // serve lets the steered task finish, and starts the server.
 func (t *trial) serve() {
 	t.steered.Store(false)
 	t.replies <- modeltest.Say("done")
-	t.owner.Wait(0)
+	t.Check(<-t.ended)
 	t.server = t.Serve("--rate", "100000", "--log-level", "warn")
 	t.names["seq"] = fmt.Sprint(rig.JSON[belay.Task](t.server, http.StatusOK, "GET /tasks/"+t.names["task"], nil).Seq)
 	for _, e := range rig.JSON[belay.History](t.server, http.StatusOK, t.expand("GET /tasks/$task/history?before=20"), nil).Events {
