@@ -19,7 +19,7 @@ linters:
       rules:
         task-is-pure:
           files: ["**/internal/task/*.go", "!$test"]
-          allow: [bytes, cmp, crypto/sha256, encoding, fmt, maps, reflect, slices, strconv, strings, time, unicode]
+          allow: [bytes, cmp, crypto/sha256, encoding, fmt, iter, maps, reflect, slices, strconv, strings, time, unicode]
         leaves:
           files: ["**/internal/{blob,filelock,store,ignore,near,patch,policy,saved,secure,wait,detach}/*.go", "!$test"]
           deny: [{pkg: github.com/belay/belay, desc: a leaf imports nothing of ours}]

@@ -21,11 +21,12 @@ func (j *Journal) Load(ctx context.Context, id string) (*task.State, error) {
 // replay folds a task's events up to one. It reads the next stretch while it folds the last.
 func (j *Journal) replay(ctx context.Context, id string, last int64) (*task.State, error) {
 	first, err := j.ReadSome(ctx, id, 0, min(last, stretch))
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
-	} else if len(first) == 0 {
+	case len(first) == 0:
 		return nil, fmt.Errorf("%w: %s", ErrNotFound, id)
-	} else if len(first) < stretch {
+	case len(first) < stretch:
 		return task.Replay(first), nil
 	}
 	last, moments, err := j.rewinds(ctx, id, last)

@@ -57,9 +57,10 @@ func (h *Hunk) add(mark string, lines []string) {
 func Stat(hunks []Hunk) (added, removed int) {
 	for _, h := range hunks {
 		for _, line := range h.Lines {
-			if line[0] == '+' {
+			switch line[0] {
+			case '+':
 				added++
-			} else if line[0] == '-' {
+			case '-':
 				removed++
 			}
 		}

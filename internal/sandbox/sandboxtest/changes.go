@@ -98,9 +98,10 @@ func (f *Fixture) followScans(commands ...string) {
 		f.Check(f.guest().At(int64(i+1)).Scan(f.ctx, nil, func(t guest.Touch, content io.Reader) error {
 			data, err := io.ReadAll(content)
 			name := string(t.Path)
-			if t.Kind == guest.Written {
+			switch t.Kind {
+			case guest.Written:
 				written[name] = string(data)
-			} else if t.Kind == guest.Gone || t.Kind == guest.Forgotten {
+			case guest.Gone, guest.Forgotten:
 				delete(told, name)
 			}
 			for theirs := range users {
