@@ -143,7 +143,7 @@ func TestAWrongTeamFileStopsTheServer(t *testing.T) {
 	r := rig.New(t, nil)
 	for text, cause := range map[string]string{
 		"folders: " + r.Home:                                "Belay's own files",
-		"\ufefffolder: x\r\n":                               `unknown field "folder"`,
+		"\ufefffolder: x\r\n":                               `line 1: there is no setting "folder"; did you mean "folders"?`,
 		"oidc: {issuer: 'http://id.example', client_id: a}": "https://",
 		"github: {client_id: a, client_secret_env: UNSET}":  "github.client_secret_env",
 	} {
