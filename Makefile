@@ -241,6 +241,8 @@ test-release: $(if $(DIST),,release-files)
 .PHONY: fuzz vulncheck
 FUZZTIME ?= 10s
 FUZZ ?= Fuzz
+# The default would spend up to a minute on shortening each new input.
+FUZZFLAGS ?= -fuzzminimizetime 20x
 fuzz:
 	@failed=; for target in $$(git grep --untracked -o '^func Fuzz[A-Za-z0-9_]*' -- '*_test.go' | sed 's|[^/]*:func ||' | grep -E '$(FUZZ)'); do \
 		echo "$$target"; \

@@ -23,7 +23,7 @@ func FuzzRead(f *testing.F) {
 	f.Add(plain)
 	f.Fuzz(func(t *testing.T, plain []byte) {
 		var packed bytes.Buffer
-		zip := gzip.NewWriter(&packed)
+		zip, _ := gzip.NewWriterLevel(&packed, gzip.NoCompression)
 		_, _ = zip.Write(plain)
 		_ = zip.Close()
 		staysInside(t, &packed)
