@@ -89,6 +89,7 @@ func FuzzDamage(f *testing.F) {
 		f.Add(uint16(at), byte(1<<(at%8)), uint16(0))
 	}
 	f.Add(uint16(0), byte(0), uint16(9))
+	f.Add(uint16(273), byte('*'), uint16(0)) // makes a task's last entry longer
 	f.Fuzz(func(t *testing.T, at uint16, bits byte, cut uint16) {
 		packed, dir, taken := bytes.Clone(whole.Bytes()), t.TempDir(), 0
 		packed[int(at)%len(packed)] ^= bits

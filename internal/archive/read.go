@@ -2,7 +2,6 @@ package archive
 
 import (
 	"archive/tar"
-	"bufio"
 	"compress/flate"
 	"compress/gzip"
 	"errors"
@@ -30,19 +29,21 @@ func Read(from io.Reader, dir string, take func(id string) error) error {
 	if err != nil {
 		return unfit("it is no file that `belay export` has written")
 	}
-	plain := bufio.NewReader(zip)
-	entries := tar.NewReader(plain)
+	entries := tar.NewReader(zip)
 	if h, err := entries.Next(); err != nil || h.Name != first {
 		return unfit("it is no file that `belay export` has written")
 	} else if got := short(entries); got != format {
 		return unfit("it has format %q, and this Belay knows %s; upgrade Belay", got, format)
 	}
-	for {
-		id, err := unpack(entries, dir)
+	for next, err := entries.Next(); ; {
+		var id string
+		if err == nil {
+			id, err = unpack(entries, next, dir)
+		}
 		if err == nil && id == "" {
-			_, err = io.Copy(io.Discard, plain) // for its checksum
+			_, err = io.Copy(io.Discard, zip) // for its checksum
 		} else if err == nil {
-			_, err = plain.Peek(block) // past the padding, and so past the task's own checksum
+			next, err = entries.Next() // which lies past the task's own checksum
 		}
 		if damaged(err) {
 			return unfit("it is cut short or damaged; export it again")
@@ -53,9 +54,6 @@ func Read(from io.Reader, dir string, take func(id string) error) error {
 		}
 	}
 }
-
-// block is the size that a tar's entries are padded to.
-const block = 512
 
 func damaged(err error) bool {
 	_, corrupt := errors.AsType[flate.CorruptInputError](err)
@@ -68,8 +66,8 @@ func short(r io.Reader) string {
 	return string(text)
 }
 
-// unpack returns the id of the task that it has unpacked, or "" at the end.
-func unpack(entries *tar.Reader, dir string) (id string, err error) {
+// unpack returns the id of the task that it has unpacked, from the entry h on, or "" at the end.
+func unpack(entries *tar.Reader, h *tar.Header, dir string) (id string, err error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", err
 	}
@@ -79,10 +77,7 @@ func unpack(entries *tar.Reader, dir string) (id string, err error) {
 	}
 	defer func() { _ = root.Close() }()
 	for err == nil {
-		h, nextErr := entries.Next()
 		switch {
-		case nextErr != nil:
-			return "", nextErr
 		case h.Name == last:
 			return "", nil
 		case h.Name == closes:
@@ -98,6 +93,9 @@ func unpack(entries *tar.Reader, dir string) (id string, err error) {
 			err = tree.Put(root, h.Name, task.ModeSymlink, strings.NewReader(h.Linkname), false)
 		default:
 			err = tree.Put(root, h.Name, task.ModeFile|uint32(h.Mode&0o777), entries, false)
+		}
+		if err == nil {
+			h, err = entries.Next()
 		}
 	}
 	return "", err
