@@ -15,7 +15,9 @@ import (
 
 // OpenMirror is NewMirror for a copy whose ledger is kept in store, under a name.
 func OpenMirror(root, store *os.Root, name string) *Mirror {
-	return &Mirror{root: root, ledger: readLedger(store, name)}
+	m := NewMirror(root)
+	m.ledger = readLedger(store, name)
+	return m
 }
 
 // Survey writes what the copy holds, aside from the kept paths. A nil Mirror holds nothing.

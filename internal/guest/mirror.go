@@ -69,7 +69,7 @@ func (s *Server) follow(w *wire, p push) error {
 		return err
 	}
 	defer func() { _ = root.Close() }()
-	m := Mirror{root, readLedger(store, p.Folder), tree.Filler{Root: root}}
+	m := OpenMirror(root, store, p.Folder)
 	defer m.leave()
 	if err := errors.Join(m.survey(p, w.putTouch), w.finish(nil)); err != nil {
 		return err
