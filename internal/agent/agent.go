@@ -23,6 +23,8 @@ type Definition struct {
 	Instructions string
 	// Tools, unless it is nil, lists all that it may call, and Barred those that it may not.
 	Tools, Barred []string
+	// Commands narrow bash, if it is among the Tools only as in Bash(git:*).
+	Commands []string
 	// Model is empty if it runs on that of its parent.
 	Model string
 }
@@ -61,13 +63,14 @@ func read(name string, data []byte) (Definition, error) {
 		}
 	}
 	text := func(key string) string { return strings.TrimSpace(frontmatter.Text(head[key])) }
+	tools := head["tools"]
+	if skill.ToolsIn(tools) == nil { // as a skill has it
+		tools = head["allowed-tools"]
+	}
 	d := Definition{
 		Name:        strings.Join(strings.Fields(cmp.Or(text("name"), name)), "-"),
 		Description: strings.Join(strings.Fields(text("description")), " "), Instructions: strings.TrimSpace(body),
-		Tools: skill.ToolsIn(head["tools"]), Barred: skill.ToolsIn(head["disallowed-tools"]),
-	}
-	if d.Tools == nil { // as a skill has it
-		d.Tools = skill.ToolsIn(head["allowed-tools"])
+		Tools: skill.ToolsIn(tools), Commands: skill.CommandsIn(tools), Barred: skill.ToolsIn(head["disallowed-tools"]),
 	}
 	if strings.Contains(text("model"), "/") { // a bare word, such as sonnet or inherit, is another harness's
 		d.Model = text("model")

@@ -32,7 +32,7 @@ func (e *Engine) Roster(project *os.Root) agent.Roster {
 
 // cast gives the task's model a role, which may be the zero one.
 func (s *Session) cast(role agent.Definition) task.Agent {
-	a := task.Agent{Name: role.Name, May: role.Tools, Barred: role.Barred}
+	a := task.Agent{Name: role.Name, May: role.Tools, Barred: role.Barred, Commands: role.Commands}
 	for _, spec := range tool.Specs() {
 		// A child has nobody to ask but its parent, which it does by ending.
 		alone := s.parent != nil && spec.Name == "ask"
@@ -77,6 +77,16 @@ func (s *Session) mayAs(a task.Agent, name string) bool {
 		}
 	}
 	return true
+}
+
+// outOfBounds returns the patterns that a call of bash does not keep to: those of the task's agent, or of one above it.
+func (s *Session) outOfBounds(call task.Act) []string {
+	for above := range s.lineage() {
+		if patterns := above.State.Agent.Commands; patterns != nil && !runsOnly(call, patterns) {
+			return patterns
+		}
+	}
+	return nil
 }
 
 // handOff returns the fact that passes the task on, or makes the result say why it cannot be.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/belay/belay/internal/journal"
 	"github.com/belay/belay/internal/policy"
@@ -38,6 +39,11 @@ func (s *Session) rule(ctx context.Context, action policy.Action, act task.Act) 
 	}
 	if action.Kind == policy.Tool && !s.may(action.Subject) {
 		return ruling{Verdict: policy.Deny, by: "this agent's list of tools"}, nil
+	}
+	if action.Kind == policy.Tool && action.Subject == "bash" {
+		if patterns := s.outOfBounds(act); patterns != nil {
+			return ruling{Verdict: policy.Deny, by: "this agent's list of commands: " + strings.Join(patterns, ", ")}, nil
+		}
 	}
 	if s.planForbids(action) {
 		return ruling{Verdict: policy.Deny, by: "plan mode"}, nil

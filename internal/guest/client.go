@@ -19,7 +19,8 @@ const grace = 5 * time.Second
 // Client is the host's end of a connection to a guest. An error is ErrLost, a
 // *files.Error that the model can act on, or the context's.
 type Client struct {
-	mux       *yamux.Session
+	mux *yamux.Session
+	// These are set on copies, by with.
 	key       string
 	at        int64
 	thorough  bool
@@ -47,21 +48,29 @@ func (c *Client) Owned() bool {
 	return owned
 }
 
+func (c *Client) with(change func(*Client)) *Client {
+	copied := *c
+	change(&copied)
+	return &copied
+}
+
 // Keyed returns a client whose command or file tool runs just once for this key.
 // If the host dies meanwhile, the same request from the next gets the result.
-func (c *Client) Keyed(key string) *Client { return &Client{mux: c.mux, key: key} }
+func (c *Client) Keyed(key string) *Client { return c.with(func(c *Client) { c.key = key }) }
 
 // At returns a client whose scans are for the event after this one in the journal.
-func (c *Client) At(seq int64) *Client { return &Client{mux: c.mux, at: seq, thorough: c.thorough} }
+func (c *Client) At(seq int64) *Client { return c.with(func(c *Client) { c.at = seq }) }
 
 // Thorough returns a client whose scans look at every file.
-func (c *Client) Thorough() *Client { return &Client{mux: c.mux, thorough: true} }
+func (c *Client) Thorough() *Client { return c.with(func(c *Client) { c.thorough = true }) }
 
 // Untracked returns a client whose Restore looks at no other file. No Scan can follow that.
-func (c *Client) Untracked() *Client { return &Client{mux: c.mux, untracked: true} }
+func (c *Client) Untracked() *Client { return c.with(func(c *Client) { c.untracked = true }) }
 
 // Weighing returns a client that adds up the Weight of what it pushes.
-func (c *Client) Weighing(sum *atomic.Int64) *Client { return &Client{mux: c.mux, weight: sum} }
+func (c *Client) Weighing(sum *atomic.Int64) *Client {
+	return c.with(func(c *Client) { c.weight = sum })
+}
 
 // Claim makes this client the guest's owner. It reports whether the guest has
 // had its Restore, and speaks this version of the protocol.

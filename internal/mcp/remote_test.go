@@ -76,7 +76,7 @@ func TestNothingGoesToAnotherOrigin(t *testing.T) {
 	base := mcptest.Serve(t, mux)
 	rig.Contains(t, open(t, withKey(base+"/away")).fails("s/echo", mcp.ErrNotSent), "origin")
 	rig.Contains(t, open(t, withKey(base+"/sse")).fails("s/echo", mcp.ErrNotSent), "leads on to "+other)
-	rig.Contains(t, open(t, withKey(base+"/wrong")).fails("s/echo", mcp.ErrNotSent), "Not Found")
+	rig.Contains(t, open(t, withKey(base+"/wrong")).fails("s/echo", mcp.ErrNotSent), "HTTP 404")
 	rig.Equal(t, open(t, withKey(base+"/moved")).call("s/echo", "").Text, "{}")
 	rig.Equal(t, reached.Load(), 0)
 }

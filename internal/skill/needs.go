@@ -57,7 +57,7 @@ func declared(head string) (n Needs, err error) {
 		return n, err
 	}
 	metadata, _ := all["metadata"].(map[string]any)
-	n.Tools, n.Commands = ToolsIn(all["allowed-tools"]), commands(listed(all["allowed-tools"]))
+	n.Tools, n.Commands = ToolsIn(all["allowed-tools"]), CommandsIn(all["allowed-tools"])
 	n.Setup, n.Check = strings.TrimSpace(frontmatter.Text(metadata["setup"])), strings.TrimSpace(frontmatter.Text(metadata["check"]))
 	if n.Hosts, err = hosts(metadata, "hosts"); err == nil {
 		n.SetupHosts, err = hosts(metadata, "setup-hosts")
@@ -114,9 +114,9 @@ func Tools(text string) []string {
 	return names
 }
 
-// commands lists the patterns that narrow bash in a list of tools. It is nil if any entry is all of bash.
-func commands(text string) (patterns []string) {
-	from := 0
+// CommandsIn lists the patterns that narrow bash in a list of tools. It is nil if any entry is all of bash.
+func CommandsIn(value any) (patterns []string) {
+	text, from := listed(value), 0
 	for _, span := range arguments().FindAllStringIndex(text, -1) {
 		before := words(text[from:span[0]])
 		if from = span[1]; len(before) == 0 {

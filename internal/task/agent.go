@@ -15,6 +15,8 @@ type Agent struct {
 	// May, unless it is nil, lists all the tools that it may call, as rules name them, and Barred those that it may not.
 	May    []string `json:"may,omitzero"`
 	Barred []string `json:"barred,omitempty"`
+	// Commands, unless it is nil, has patterns for all that it may run with bash.
+	Commands []string `json:"commands,omitempty"`
 }
 
 // Has reports whether the model was given a tool.

@@ -149,6 +149,19 @@ func TestNamedAgents(t *testing.T) {
 	rig.Contains(t, r.Belay(2, "run", "x", "--agent", "nobody").Stderr, "big, reader")
 }
 
+func TestAnAgentAndItsChildrenKeepToItsCommands(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t, map[string]string{".claude/agents/herald.md": "---\ntools: Bash(echo:*), Task\n---\nYou announce."})
+	r.Cast(rig.Parts{
+		"lead":   {calls(bash("echo allowed-too"), bash("echo a; touch x"), delegate("helper"), delegate("checked", "verify", "touch z")), say("ok")},
+		"helper": {calls(bash("touch y"), bash("echo in-child")), say("helped")},
+	})
+	r.Belay(0, "run", "lead", "--agent", "herald")
+	rig.Contains(t, r.Heard("lead"), "allowed-too", "bash did not run: denied by this agent's list of commands: echo:*", "it needs bash")
+	rig.Contains(t, r.Heard("helper"), "this agent's list of commands: echo:*", "in-child")
+	rig.Equal(t, len(r.Show().Changes), 0)
+}
+
 func TestHandoff(t *testing.T) {
 	t.Parallel()
 	r := rig.New(t, map[string]string{

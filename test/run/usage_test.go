@@ -37,7 +37,7 @@ func TestAFirstTaskSaysWhereThingsAre(t *testing.T) {
 	t.Parallel()
 	r := rig.New(t, map[string]string{".claude/commands/review.md": "Review it.", "claude.md": "Be brief.\rBe kind.", "../tools/server.py": ""})
 	r.Model.Add(bash("mkdir __pycache__; touch __pycache__/a.pyc /mnt/user-data/outputs/report.pdf"), say("done"), say("done"))
-	rig.Contains(t, r.Belay(0, "run", "/reveiw").Stderr, "no command or skill /reveiw", "perhaps you meant /review", "Changed   nothing")
+	rig.Contains(t, r.Belay(0, "run", "/revuew").Stderr, "no command or skill /revuew", "perhaps you meant /review", "Changed   nothing")
 	rig.Contains(t, r.Model.Requests()[0].System, "Be brief.\nBe kind.")
 	rig.Contains(t, r.Belay(0, "apply", "last").Stdout, "nothing to apply", "outputs/report.pdf", "Outputs are not applied")
 	rig.Contains(t, r.Belay(4, "run", "go", "--verify", "no-such-program", "--max-steps", "1").Stderr, "a program was not found")
