@@ -45,6 +45,23 @@ func newCopy(t *testing.T) (copies.Store, copies.Copy) {
 	return store, c
 }
 
+func TestAFileThatWasJustSavedIsSentOnce(t *testing.T) {
+	_, at := newCopy(t)
+	root, err := os.OpenRoot(t.TempDir())
+	check(t, err)
+	defer func() { _ = root.Close() }()
+	check(t, root.WriteFile("new", []byte("just saved"), 0o644))
+	for _, want := range []bool{true, false} {
+		var survey, out bytes.Buffer
+		check(t, at.Survey(copies.Files, &survey))
+		check(t, guest.Original{Root: root}.Answer(t.Context(), &survey, &out, nil))
+		if sent := strings.Contains(out.String(), "just saved"); sent != want {
+			t.Errorf("sent: %v, want %v", sent, want)
+		}
+		check(t, at.Take(t.Context(), copies.Files, &out, 1<<20))
+	}
+}
+
 func TestWhatIsRefused(t *testing.T) {
 	for _, c := range []struct {
 		part       copies.Part

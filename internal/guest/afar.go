@@ -44,6 +44,7 @@ func (o Original) Answer(ctx context.Context, survey io.Reader, to io.Writer, on
 		maps.DeleteFunc(held, func(name, _ string) bool { return !only(name) })
 		o.Skip = func(name string, info fs.FileInfo) bool { return !only(name) || skip != nil && skip(name, info) }
 	}
+	o.settle = true // a task at work on the copy would take a file that comes again for one that the user has saved
 	return o.differ(ctx, held, w)
 }
 

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/belay/belay/internal/tree"
 )
@@ -33,6 +34,8 @@ type Original struct {
 	Fixed string
 
 	weight *atomic.Int64
+	// settle waits for a file that was only just saved to have a stamp. Without one it would be sent again next time.
+	settle bool
 }
 
 // Weight is how long a file takes to copy, as a number of bytes that take as long.
@@ -102,9 +105,17 @@ func (w *wire) getHeld() (map[string]string, error) {
 }
 
 func (o Original) differ(ctx context.Context, held map[string]string, w *wire) error {
+	var surveyed map[string]string
+	if o.settle {
+		surveyed = maps.Clone(held)
+	}
 	wanted, err := o.compare(ctx, held)
 	if err != nil {
 		return err
+	} else if o.settle && slices.ContainsFunc(wanted, func(t Touch) bool { return t.Stamp == "" }) {
+		time.Sleep(tree.Tick)
+		o.settle = false
+		return o.differ(ctx, surveyed, w)
 	}
 	for _, name := range slices.Backward(slices.Sorted(maps.Keys(held))) { // a folder after what is in it
 		if held[name] != keptStamp {
