@@ -112,7 +112,7 @@ func TestADetachedTaskOutlivesItsTerminal(t *testing.T) {
 	r := rig.New(t, map[string]string{"old": ""})
 	closed := make(chan struct{})
 	r.Model.Add(rig.Meanwhile(func() { <-closed }, bash("touch made")), say("done"))
-	shell := r.Command("bash", "-c", `"$0" run - --detach --apply <<<'the prompt' >../id; exec sleep 600`, rig.Program)
+	shell := r.Command("env", "--default-signal=HUP", "bash", "-c", `"$0" run - --detach --apply <<<'the prompt' >../id; exec sleep 600`, rig.Program)
 	shell.Stdout, shell.Stderr = nil, nil
 	terminal, err := pty.Start(shell.Cmd)
 	r.Check(err)
