@@ -5,12 +5,13 @@ package kubernetes
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/belay/belay/internal/sandbox"
 	"github.com/belay/belay/internal/sandbox/sandboxtest"
@@ -66,14 +67,21 @@ func (b tested) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Box, erro
 func (b tested) Clone(from, to sandbox.Spec) error { return b.Backend.Clone(from, withImage(to)) }
 
 // Kill is what the kernel does to a container that has run out of memory.
+// A pod's status lags, and for a moment names no container or the last one.
 func (b tested) Kill(spec sandbox.Spec) error {
-	p, err := b.find(b.life, spec)
-	if err != nil {
-		return err
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(100 * time.Millisecond) {
+		p, err := b.find(b.life, spec)
+		if err != nil {
+			return err
+		}
+		for _, c := range p.Status.ContainerStatuses {
+			id := strings.TrimPrefix(c.ContainerID, "containerd://")
+			if c.Name == guestContainer && exec.Command("ctr", "--address", cluster+"/containerd.sock", "--namespace", "k8s.io", "tasks", "kill", "--signal", "KILL", id).Run() == nil {
+				return nil
+			}
+		}
 	}
-	all := p.Status.ContainerStatuses
-	id := all[slices.IndexFunc(all, func(c containerStatus) bool { return c.Name == guestContainer })].ContainerID
-	return exec.Command("ctr", "--address", cluster+"/containerd.sock", "--namespace", "k8s.io", "tasks", "kill", "--signal", "KILL", strings.TrimPrefix(id, "containerd://")).Run()
+	return errors.New("the pod's status names no guest that can be killed")
 }
 
 func TestConformance(t *testing.T) {
