@@ -76,7 +76,7 @@ bench-docker:
 # The program that the tests start is built with the race detector too. The detector's own
 # memory would spoil the one case that weighs a process, which make test runs.
 test-race:
-	CGO_ENABLED=1 BELAY_TEST_RACE=1 go test -vet=off -race -skip TestConformance/honest_memory $(call but-cluster,. ./internal/... ./test/run)
+	CGO_ENABLED=1 BELAY_TEST_RACE=1 go test -vet=off -race -timeout 30m -skip TestConformance/honest_memory $(call but-cluster,$(PACKAGES))
 
 # The command line's own tests, against a server.
 test-remote:

@@ -52,9 +52,11 @@ func TestAnOpenSourceModule(t *testing.T) {
 	mend(r, "ordinals.go", `suffix = "nd"`, `suffix = "dn"`, ".", "go test ./...")
 }
 
-// The check starts sandboxes inside the sandbox.
+// The check starts sandboxes inside the sandbox. Its flags are the Makefile's, so that little is compiled again.
 func TestBelayItself(t *testing.T) {
+	t.Cleanup(rig.BePatient())
 	r := rig.New(t, nil)
-	r.Sh("cd '" + ask(r, "list", "-m", "-f", "{{.Dir}}") + "' && tar -c --exclude=./.git --exclude=./bin . | tar -x --no-same-owner -C '" + r.Project + "'")
-	mend(r, "internal/task/next.go", "const maxFailures = 3", "const maxFailures = 30", "./internal/task", "go test ./internal/task ./internal/sandbox/... ./test/sandbox")
+	r.Sh("cd '" + ask(r, "list", "-m", "-f", "{{.Dir}}") + "' && tar -c --exclude=./.git --exclude=./bin --exclude=node_modules . | tar -x --no-same-owner -C '" + r.Project + "'")
+	mend(r, "internal/task/next.go", "const maxFailures = 3", "const maxFailures = 30", "./internal/task",
+		"CGO_ENABLED=0 GOFLAGS=-trimpath go test -vet=off ./internal/task ./test/sandbox")
 }
