@@ -64,7 +64,12 @@ func (s *Session) launch(ctx context.Context, b *box, spec sandbox.Spec, lease t
 	spec.Extra = append(spec.Extra, "BELAY_SKILLS="+b.paths.Skills, "BELAY_UPLOADS="+b.paths.Uploads)
 	stocked := s.shelf().stocked
 	b.shelf = spec.Skills
-	if b.Box, err = backend.Start(ctx, spec); err != nil {
+	b.Box, err = backend.Start(ctx, spec)
+	// A guest that is killed as it starts can look like any failure. A back end that roams tries again by itself.
+	if err != nil && ctx.Err() == nil && !sandbox.Roams(backend) {
+		b.Box, err = backend.Start(ctx, spec)
+	}
+	if err != nil {
 		return fmt.Errorf("the sandbox cannot start: %w", err)
 	}
 	b.disconnect = s.relay(b)

@@ -80,8 +80,7 @@ func TestAServerStaysFlat(t *testing.T) {
 		var task belay.Task
 		r.Until("it is done", func() bool {
 			task = rig.JSON[belay.Task](s, 200, "GET /tasks/last", nil)
-			killedStarting := task.State == belay.Blocked && strings.Contains(task.Reason, "the sandbox cannot start")
-			if (task.State == belay.Paused || killedStarting) && !task.Queued {
+			if task.State == belay.Paused && !task.Queued {
 				r.Check(s.Request("POST /tasks/last/resume", rig.Object{}).Body.Close())
 			} else if task.State != belay.Done && task.State != belay.Running && !task.Queued {
 				t.Fatalf("the task is %s: %s", task.State, task.Reason)

@@ -54,22 +54,46 @@ func TestNoProcessOutlivesTheHost(t *testing.T) {
 	}
 }
 
+func killGuest(r *rig.Rig, host *rig.Process) {
+	r.T.Helper()
+	children := processes(r, "status", func(status string) bool {
+		janitor := strings.HasPrefix(status, "Name:\tsh\n") // of its cgroups
+		return strings.Contains(status, "\nPPid:\t"+strconv.Itoa(host.Process.Pid)+"\n") && !janitor
+	})
+	if len(children) != 1 {
+		r.T.Fatalf("want the guest as the only child, got %v", children)
+	}
+	r.Check(syscall.Kill(children[0], syscall.SIGKILL))
+}
+
 func TestTaskOutlivesItsGuest(t *testing.T) {
 	eachBackend(t, func(t *testing.T, r *rig.Rig, flag string) {
 		host, running := startDaemon(r, flag)
 		r.Model.Add(rig.Bash("cat note"), done)
-		children := processes(r, "status", func(status string) bool {
-			janitor := strings.HasPrefix(status, "Name:\tsh\n") // of its cgroups
-			return strings.Contains(status, "\nPPid:\t"+strconv.Itoa(host.Process.Pid)+"\n") && !janitor
-		})
-		if len(children) != 1 {
-			t.Fatalf("want the guest as the only child, got %v", children)
-		}
-		r.Check(syscall.Kill(children[0], syscall.SIGKILL))
+		killGuest(r, host)
 		host.Wait(0)
 		rig.Contains(t, r.Told(2), "interrupted")
 		rig.Contains(t, r.Told(3), "saved")
 		r.Until("the daemon has ended", func() bool { return !running() })
+	})
+}
+
+func TestTaskOutlivesAGuestThatIsKilledAsItStarts(t *testing.T) {
+	eachBackend(t, func(t *testing.T, r *rig.Rig, flag string) {
+		r.Model.Add(rig.Bash("echo saved >note"), done, rig.Bash("cat note"), done)
+		r.Belay(0, "run", flag, "work")
+		// With a pipe for its transcript, the next guest stops short once it has made its socket.
+		dir := r.Sh(`cd "$BELAY_HOME"/data/tasks/*/` + strings.TrimPrefix(flag, "--sandbox=") + ` && rm -f guest.out guest.sock && mkfifo guest.out && printf %s "$PWD"`)
+		r.Belay(0, "send", "last", "more")
+		host := r.Start("resume", "last")
+		r.Until("the guest is starting", func() bool {
+			_, err := os.Stat(filepath.Join(dir, "guest.sock"))
+			return err == nil
+		})
+		r.Check(os.Rename(filepath.Join(dir, "guest.out"), filepath.Join(dir, "pipe")))
+		killGuest(r, host)
+		host.Wait(0)
+		rig.Contains(t, r.Told(3), "saved")
 	})
 }
 
