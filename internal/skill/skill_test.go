@@ -254,7 +254,14 @@ func TestTheShelfFollowsItsSkills(t *testing.T) {
 	must(t, os.Chtimes(filepath.Join(base, a, "same"), time.Time{}, time.Unix(1e9, 0)))
 	var wg sync.WaitGroup
 	for range 8 {
-		wg.Go(func() { shelved(t, p) })
+		wg.Go(func() { // a walk would meet the files that the others are still writing
+			dir, stock := Discover(p).Shelf(p.Data)
+			_, err := stock()
+			run, errRun := os.ReadFile(filepath.Join(dir, "custom/a/run"))
+			if err != nil || errRun != nil || string(run) != "1" {
+				t.Errorf("got %q, %v and %v", run, err, errRun)
+			}
+		})
 	}
 	wg.Wait()
 	dir, _, _ := shelved(t, p)
