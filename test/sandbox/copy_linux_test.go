@@ -32,6 +32,30 @@ func TestNativeCopiesAProjectThatCannotHaveAnOverlay(t *testing.T) {
 	}
 }
 
+func TestAnOrdinaryUserChangesFilesOfAnotherGroupOrOwner(t *testing.T) {
+	if os.Geteuid() != 0 || os.Getenv("BELAY_SANDBOXED") != "" {
+		t.Skip("only root can give files away, and CI runs this package as root too")
+	}
+	t.Parallel()
+	for name, c := range map[string]struct{ give, told string }{
+		"chown without a group": {"chgrp -R 0 . ../.cache; mkdir -m 700 data; touch data/closed", "copied\n"},
+		"a team's folder":       {"chown -R 4323:4322 a sub; chmod -R g+w a sub", "copied\nwarm\n"},
+		"what only root writes": {"mkdir data; echo data >>.git/info/exclude", "warm\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := rig.NewRepo(t, map[string]string{"a": "a\n", "sub/b": "b\n"})
+			r.Write("../.cache/go-build/00/warm", "warm\n")
+			r.Sh(`cp ` + rig.Program + ` ../program; chmod o+x ../../..; chown -R 4321:4321 ..; ` + c.give)
+			r.Model.Add(rig.Bash(`set -e; echo more | tee -a a sub/b >sub/c; test -d .git || echo copied
+				mkdir -p ~/.cache/go-build/00; cd ~/.cache/go-build/00; touch new; cat *`), done)
+			r.StartProgram("setpriv", "--reuid=4321", "--regid=4321", "--groups=4322", r.Home+"/program", "run", "go", "--verify", "echo >>a", "--apply").Wait(0)
+			rig.Equal(t, r.Told(1), c.told)
+			rig.Equal(t, r.Read("a")+r.Read("sub/b")+r.Read("sub/c"), "a\nmore\nb\nmore\nmore\n")
+		})
+	}
+}
+
 // The limit is that of the test's own user namespace.
 func TestChangesAreFoundOnceInotifyHasNoMoreWatches(t *testing.T) {
 	t.Parallel()

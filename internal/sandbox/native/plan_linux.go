@@ -92,6 +92,8 @@ func newPlan(spec sandbox.Spec, shifted, copied bool) (plan, error) {
 	}
 	if below := p.mountBelow(spec.Project); below != "" && !copied {
 		return plan{}, fmt.Errorf("%s: it cannot span the mount at %s", stepOverlay, below)
+	} else if !copied && !shifted && !spec.Salvage && isForeign(spec.Project) {
+		return plan{}, fmt.Errorf("%s: it cannot change the files of another owner or group", stepOverlay)
 	}
 
 	for _, dir := range systemDirs {
@@ -101,7 +103,7 @@ func newPlan(spec sandbox.Spec, shifted, copied bool) (plan, error) {
 		p.hideRootOnly("/etc")
 	}
 	p.showToolchains()
-	p.overlayCaches()
+	p.overlayCaches(shifted)
 	paths := Backend{}.Paths(spec)
 	p.add(mount{Kind: writable, Target: "/tmp", Own: "tmp"})
 	p.add(mount{Kind: writable, Target: "/var/tmp", Own: "vartmp"})
@@ -262,11 +264,16 @@ func (p *planner) hideRootOnly(dir string) {
 }
 
 // overlayCaches lets builds start warm, while their writes stay with the task.
-func (p *planner) overlayCaches() {
+func (p *planner) overlayCaches(shifted bool) {
 	for _, dir := range p.caches() {
 		source, ok := p.resolve(dir)
-		if ok && !slices.ContainsFunc(p.mounts, func(m mount) bool { return m.Target == dir && m.Kind == copyOnWrite }) {
-			own := fmt.Sprintf("cache-%s-%.4x", strings.TrimPrefix(filepath.Base(dir), "."), sha256.Sum256([]byte(dir)))
+		if !ok || slices.ContainsFunc(p.mounts, func(m mount) bool { return m.Target == dir && m.Own != "" }) {
+			continue
+		}
+		own := fmt.Sprintf("cache-%s-%.4x", strings.TrimPrefix(filepath.Base(dir), "."), sha256.Sum256([]byte(dir)))
+		if !shifted && filepath.Base(dir) != "shims" && isForeign(source) { // a cold build is better than one that cannot write
+			p.add(mount{Kind: writable, Target: dir, Own: own + "-cold", Optional: true})
+		} else {
 			p.add(mount{Kind: copyOnWrite, Target: dir, Source: source, Own: own, Users: true, Optional: true})
 		}
 	}
