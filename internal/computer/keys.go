@@ -144,5 +144,8 @@ func (c chord) moves() bool {
 	return c.modifiers&^x11.Shift == 0 && (c.sym == tab || c.sym == enter || c.sym == escape)
 }
 
+// presses reports whether a chord may press a button from afar: a dialog's default, or one that it is the shortcut of.
+func (c chord) presses() bool { return c.sym == enter || c.modifiers&x11.Alt != 0 }
+
 // writes reports whether a chord puts text in a field.
 func (c chord) writes() bool { return c.pastes() || c.modifiers&^x11.Shift == 0 && c.sym>>8 != 0xff }

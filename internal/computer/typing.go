@@ -147,5 +147,8 @@ func (d *driver) send(ctx context.Context, a aim, chords []chord, begun bool) (a
 			return d.after(ctx, a.window, fmt.Sprintf("It stopped with %d keys not sent: %s.", len(chords)-done, err))
 		}
 	}
+	if len(chords) > 0 && chords[len(chords)-1].presses() {
+		time.Sleep(moment) // GTK shows such a button as held for 250 ms, and only then clicks it
+	}
 	return d.after(ctx, a.window, "")
 }

@@ -41,8 +41,13 @@ func useWidgets(d *desk) {
 	d.shot("dialog")
 	d.refused("covered", "click", "ref", greet)
 	d.do("type", "ref", d.ref(`textbox "Answer"`), "text", "是", "submit", true)
-	d.do("wait", "text", "Question", "gone", true)
 	d.has(d.log(), `"pressed", "name": "Archive"`, `"answered", "name": "1", "text": "是"`)
+	d.click(`button "Ask"`)
+	d.do("wait", "text", "Answer")
+	d.click(`textbox "Answer"`) // with no window manager, a dialog does not get the keyboard
+	d.do("key", "key", "Alt+c")
+	d.has(d.log(), `"answered", "name": "0"`)
+	d.do("wait", "text", "Question", "gone", true)
 
 	start := d.ref(`button "Start"`)
 	d.do("click", "ref", start)

@@ -69,6 +69,8 @@ func TestOneScriptHitsItsTargetsAtAnyResolution(t *testing.T) {
 			rig.Contains(t, r.Told(1), "computer/launch")
 			rig.Contains(t, r.Told(3), `button "Greet"`)
 			rig.Contains(t, r.Told(5), `text "Hello, 王小明 🎉"`, "untrusted")
+			rig.Contains(t, r.Told(12), `dialog "Question"`)
+			rig.Lacks(t, r.Told(13), `dialog "Question"`)
 			rig.Contains(t, r.Read("received.log"),
 				`"name": "Name", "text": "王小明 🎉"`, `"pressed", "name": "Greet"`, `"chose", "name": "Export"`, `"chose", "name": "Row 2"`,
 				`"down", "name": "3,5"`, `"down", "name": "0,0"`, `"up", "name": "9,9"`, `"answered", "name": "1", "text": "好"`)

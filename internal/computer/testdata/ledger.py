@@ -126,7 +126,7 @@ class Ledger:
 
     def ask(self, _: Any) -> None:
         dialog = Gtk.Dialog(title="Question", transient_for=self.window, modal=True)
-        dialog.add_buttons("Cancel", 0, "OK", 1)
+        dialog.add_buttons("_Cancel", 0, "OK", 1)
         label, entry = self.field("Answer")
         entry.set_activates_default(True)
         dialog.set_default_response(1)
