@@ -1,12 +1,14 @@
 package belay
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"net"
 	"slices"
+	"time"
 
 	"github.com/belay/belay/internal/config"
 	"github.com/belay/belay/internal/engine"
@@ -77,6 +79,19 @@ func (c *Local) Dial(ctx context.Context, id string, port int) (net.Conn, error)
 // The sandbox gives way to whatever needs the task,
 // and sleeps again when neither Wake nor KeepAwake has been called for a while.
 func (c *Local) Wake(ctx context.Context, id string, port int) error {
+	const glance, handover = 25 * time.Millisecond, 5 * time.Second
+	for began := time.Now(); time.Since(began) < handover; time.Sleep(glance) {
+		if err := cmp.Or(ctx.Err(), c.wake(ctx, id, port)); !errors.Is(err, errChangingHands) {
+			return err
+		}
+	}
+	return busy(id)
+}
+
+// errChangingHands says that a stopped task's sandbox is on its way out, or not yet in.
+var errChangingHands = errors.New("the sandbox is changing hands")
+
+func (c *Local) wake(ctx context.Context, id string, port int) error {
 	t, err := c.Task(ctx, id)
 	if err != nil {
 		return err
@@ -104,11 +119,11 @@ func (c *Local) Wake(ctx context.Context, id string, port int) error {
 		g = c.guest(ctx, t.ID)
 	}
 	if g == nil || !g.Owned() { // which it is once its files are in
-		return busy(t.ID)
+		return errChangingHands
 	}
 	err = g.StartOnce(ctx, port, func() error { return c.engine.Serve(context.WithoutCancel(ctx), g.Client, t.Served[i]) })
 	if errors.Is(err, guest.ErrLost) {
-		return busy(t.ID)
+		return errChangingHands
 	}
 	return err
 }

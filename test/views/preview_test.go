@@ -6,10 +6,15 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"path/filepath"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/gofrs/flock"
 
 	"github.com/belay/belay"
+	"github.com/belay/belay/internal/journal"
 	"github.com/belay/belay/internal/model/modeltest"
 	"github.com/belay/belay/internal/surface/server"
 	"github.com/belay/belay/test/rig"
@@ -139,6 +144,16 @@ func TestAPreviewWakesAStoppedTaskAndGivesWay(t *testing.T) {
 
 	b.Belay(0, "rm", "--force", id)
 	b.get(http.StatusNotFound, origin, "Cookie", cookie)
+}
+
+func TestAPreviewWaitsForATerminalThatIsOnItsWayOut(t *testing.T) {
+	b := newBench(t, map[string]string{"index.html": "home"}, "")
+	id := b.done(serving(site+" :8000", 8000)...)
+	origin, cookie := b.enter(id, 8000)
+	leaving := flock.New(filepath.Join(b.BelayHome, "data/tasks", id, string(journal.Terminal)))
+	b.Check(leaving.Lock())
+	time.AfterFunc(200*time.Millisecond, func() { _ = leaving.Close() })
+	rig.Equal(t, b.get(http.StatusOK, origin, "Cookie", cookie).text, "home")
 }
 
 func TestAPreviewSaysWhatIsMissingAndSleepsAgain(t *testing.T) {
