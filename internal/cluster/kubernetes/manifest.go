@@ -23,10 +23,6 @@ var errNoImage = errors.New("the kubernetes sandbox has no default image; name o
 // limitsOf fills in the defaults, which cannot go by a node that is not chosen yet: 2 GiB and two cores.
 func limitsOf(spec sandbox.Spec) guest.Limits { return spec.Limits.On(4<<30, 2) }
 
-// memoryCap leaves the watchdog time to act first. In a pod the kernel may choose
-// the guest as its victim, since the kubelet scores it nearly as high as a command.
-func memoryCap(limits guest.Limits) int64 { return max(limits.MemoryCap(), limits.Memory+256<<20) }
-
 // shape is all that is fixed when a pod is made: its PodSpec.
 type shape object
 
@@ -65,7 +61,7 @@ func (b *Backend) shape(spec sandbox.Spec) shape {
 	store, rest := at("store", "", pod.Store, false), b.keep.String()
 	install := container("install", b.image, []string{pod.Source, pod.Install}, 1, helperMemory, store, at("program", "", contained.Private, false))
 	keeper := container(keeperContainer, b.image, []string{pod.Source, pod.Keep}, 1, helperMemory, store)
-	commands := container(guestContainer, spec.Image, []string{pod.Program, pod.Serve, rest, string(b.network)}, limits.CPUs, memoryCap(limits), mounts...)
+	commands := container(guestContainer, spec.Image, []string{pod.Program, pod.Serve, rest, string(b.network)}, limits.CPUs, limits.MemoryCap(), mounts...)
 	commands["terminationMessagePath"] = pod.Will
 
 	s := shape{

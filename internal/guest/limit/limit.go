@@ -59,8 +59,9 @@ func (l Limits) On(memory int64, cores int) Limits {
 // a command that empties a full /dev/shm.
 func (l Limits) memoryMargin() int64 { return max(l.Memory/8, 64<<20) }
 
-// MemoryCap is where the kernel steps in.
-func (l Limits) MemoryCap() int64 { return l.Memory + l.memoryMargin() }
+// MemoryCap is where the kernel steps in. It leaves room for what a command can take between
+// two looks of the watchdog, as the kernel blames nobody for files in memory and kills a bystander.
+func (l Limits) MemoryCap() int64 { return l.Memory + max(l.memoryMargin(), 256<<20) }
 
 // ShmCap is the size of /dev/shm.
 func (l Limits) ShmCap() int64 { return l.Memory + l.memoryMargin()/4 }
