@@ -30,8 +30,13 @@ const (
 
 type image struct{ ID, Os, Architecture string }
 
+// inspect tries a few times, as Podman fails if another image is removed while it answers.
 func (a *api) inspect(ctx context.Context, name string) (i image, err error) {
-	err = a.call(ctx, "GET /images/"+(&url.URL{Path: name}).EscapedPath()+"/json", nil, &i)
+	for range 4 {
+		if err = a.call(ctx, "GET /images/"+(&url.URL{Path: name}).EscapedPath()+"/json", nil, &i); !refused(err, http.StatusInternalServerError) {
+			break
+		}
+	}
 	return i, err
 }
 
