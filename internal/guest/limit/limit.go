@@ -55,8 +55,8 @@ func (l Limits) On(memory int64, cores int) Limits {
 	}
 }
 
-// memoryMargin lies between the limit and the kernel's cap. It leaves room for
-// a command that empties a full /dev/shm.
+// memoryMargin is how far past the limit things may go, so that there is room
+// for a command that empties a full /dev/shm.
 func (l Limits) memoryMargin() int64 { return max(l.Memory/8, 64<<20) }
 
 // MemoryCap is where the kernel steps in. It leaves room for what a command can take between
