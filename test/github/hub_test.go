@@ -89,6 +89,10 @@ func (h *hub) with(do func()) {
 	do()
 }
 
+func (h *hub) divert(to func(http.ResponseWriter, *http.Request, http.HandlerFunc)) {
+	h.with(func() { h.intercept = to })
+}
+
 func (h *hub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body) // so that it has arrived, whatever becomes of its sender
 	r.Body, r.ContentLength, r.TransferEncoding = io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil

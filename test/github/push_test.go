@@ -197,7 +197,7 @@ func TestOutagesAndRateLimitsOnlyDelay(t *testing.T) {
 		pushes, pulls atomic.Int32
 		notBefore     atomic.Int64
 	)
-	h.intercept = func(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {
+	h.divert(func(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {
 		if time.Now().UnixNano() < notBefore.Load() {
 			t.Errorf("%s came during a rate limit", r.URL)
 		}
@@ -212,7 +212,7 @@ func TestOutagesAndRateLimitsOnlyDelay(t *testing.T) {
 		default:
 			serve(w, r)
 		}
-	}
+	})
 	h.turn("echo new > b.txt")
 	rig.Contains(t, h.Belay(0, "run", "go", "--repo", "acme/app", "--pr").Stderr, "cannot be reached", "rate limit", "/pull/100")
 	rig.Equal(t, h.git("rev-list", "--count", "main.."+h.only().head), "1")
@@ -239,26 +239,24 @@ func TestNoKillOpensASecondPullRequest(t *testing.T) {
 				}
 				run, started := h.Command(rig.Program, args...), make(chan *exec.Cmd, 1)
 				var late atomic.Pointer[http.Request]
-				h.with(func() {
-					h.intercept = func(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {
-						if r.Method+" "+r.URL.Path != at {
-							serve(w, r)
-							return
-						} else if held := late.Swap(nil); held != nil { // it overtakes its own repeat
-							serve(httptest.NewRecorder(), held)
-						}
-						cmd, first := <-started
-						if !first {
-							serve(w, r)
-							return
-						} else if close(started); when == "after" {
-							serve(httptest.NewRecorder(), r)
-						} else if when == "in flight" {
-							late.Store(r.Clone(t.Context()))
-						}
-						_ = cmd.Process.Kill()
-						panic(http.ErrAbortHandler)
+				h.divert(func(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {
+					if r.Method+" "+r.URL.Path != at {
+						serve(w, r)
+						return
+					} else if held := late.Swap(nil); held != nil { // it overtakes its own repeat
+						serve(httptest.NewRecorder(), held)
 					}
+					cmd, first := <-started
+					if !first {
+						serve(w, r)
+						return
+					} else if close(started); when == "after" {
+						serve(httptest.NewRecorder(), r)
+					} else if when == "in flight" {
+						late.Store(r.Clone(t.Context()))
+					}
+					_ = cmd.Process.Kill()
+					panic(http.ErrAbortHandler)
 				})
 				h.Check(run.Start())
 				started <- run.Cmd
@@ -276,11 +274,11 @@ func TestAPullRequestThatIsClosedAfterAKillIsNotOpenedAgain(t *testing.T) {
 	h := start(t)
 	h.turn("echo new > b.txt")
 	started := make(chan *exec.Cmd, 1)
-	h.intercept = func(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {
+	h.divert(func(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {
 		if serve(w, r); r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, "/pulls") {
 			_ = (<-started).Process.Kill() // the answer is not yet flushed
 		}
-	}
+	})
 	run := h.Start("run", "go", "--repo", "acme/app", "--pr")
 	started <- run.Cmd
 	run.Wait(-1)

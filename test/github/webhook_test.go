@@ -293,7 +293,7 @@ func TestWhatIsMissedOrCutOffIsMadeUpFor(t *testing.T) {
 			// The clone fails once, and the server dies as its first comment arrives.
 			var clones atomic.Int32
 			server := make(chan *rig.Server, 1)
-			h.intercept = func(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {
+			h.divert(func(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {
 				switch {
 				case strings.HasSuffix(r.URL.Path, "/info/refs") && clones.Add(1) == 1:
 					w.WriteHeader(http.StatusServiceUnavailable)
@@ -303,7 +303,7 @@ func TestWhatIsMissedOrCutOffIsMadeUpFor(t *testing.T) {
 				default:
 					serve(w, r)
 				}
-			}
+			})
 			h.Model.Always(modeltest.Say("Nothing to do."))
 			s := h.serve("", "--url", "https://belay.example.org")
 			server <- s.server
