@@ -74,9 +74,9 @@ bench-docker:
 	test/docker/with-engine docker go test -tags docker ./test/docker -run '^$$' -bench . -benchtime 1x
 
 # The program that the tests start is built with the race detector too. The detector's own
-# memory would spoil the one case that weighs a process, which make test runs.
+# memory would spoil the two cases that weigh several processes, which make test runs.
 test-race:
-	CGO_ENABLED=1 BELAY_TEST_RACE=1 go test -vet=off -race -timeout 30m -skip TestConformance/honest_memory $(call but-cluster,$(PACKAGES))
+	CGO_ENABLED=1 BELAY_TEST_RACE=1 go test -vet=off -race -timeout 30m -skip 'TestConformance/(honest_memory|steady_workers)' $(call but-cluster,$(PACKAGES))
 
 # The command line's own tests, against a server.
 test-remote:

@@ -1,6 +1,7 @@
 package limit
 
 import (
+	"math"
 	"os"
 	"slices"
 	"strconv"
@@ -169,9 +170,14 @@ func (a *Account) tally(now time.Time) (busy bool) {
 // trend is an amount and how much it has grown of late.
 type trend struct{ level, growth int64 }
 
-// set takes a new level. keep is the part of the earlier growth that still counts.
-func (t *trend) set(level int64, keep float64) {
-	t.level, t.growth = level, int64(float64(t.growth)*keep)+max(0, level-t.level)
+// set takes a new level. Growth stays within it, as an earlier level may have counted shared pages twice.
+func (t *trend) set(level int64) {
+	t.level, t.growth = level, min(level, t.growth+max(0, level-t.level))
+}
+
+// fade lets time pass, whether or not a new level is taken.
+func (t *trend) fade(passed time.Duration) {
+	t.growth = int64(float64(t.growth) * math.Exp2(-float64(passed)/float64(halfLife)))
 }
 
 // blame chooses the command that has grown most, so that a steady server does

@@ -17,7 +17,7 @@ type memory struct {
 	dying   bool  // a killed command has yet to give its memory back
 }
 
-func (w *Watchdog) checkMemory(busy bool, keep float64) {
+func (w *Watchdog) checkMemory(busy bool) {
 	m := &w.memory
 	kills, waiting := w.thread.starved()
 	shm, suspects, wasDying := w.shmUsed(), w.suspects(), m.dying
@@ -44,15 +44,15 @@ func (w *Watchdog) checkMemory(busy bool, keep float64) {
 	if !starved && (bound <= limit || !busy && added <= 0) {
 		for _, a := range suspects {
 			if bound <= limit {
-				a.memory.set(a.resident(), keep)
+				a.memory.set(a.resident())
 			}
 		}
 		return
 	}
-	used := w.measure(suspects, keep)
+	used := w.measure(suspects)
 	if used > limit && !starved { // a fork in the middle of a count makes pages count twice
 		w.census()
-		used = w.measure(suspects, 1)
+		used = w.measure(suspects)
 	}
 	if used <= limit && !starved {
 		return
@@ -93,7 +93,7 @@ func (w *Watchdog) shmUsed() int64 {
 
 // measure returns the memory that the kernel could not reclaim by dropping a
 // cache. A page that several processes share counts once.
-func (w *Watchdog) measure(accounts []*Account, keep float64) int64 {
+func (w *Watchdog) measure(accounts []*Account) int64 {
 	var shm unix.Stat_t
 	_ = unix.Stat(w.site.Shm, &shm) // without one, no file is on its device
 	private, mapped, files, counted := int64(0), int64(0), w.memory.shm, map[inode]bool{}
@@ -119,7 +119,7 @@ func (w *Watchdog) measure(accounts []*Account, keep float64) int64 {
 				}
 			}
 		}
-		a.memory.set(ownPrivate+max(ownMapped, ownFiles), keep)
+		a.memory.set(ownPrivate + max(ownMapped, ownFiles))
 		private, mapped = private+ownPrivate, mapped+ownMapped
 	}
 	// What is mapped may be those same files.

@@ -136,11 +136,13 @@ func (w *Watchdog) suspects() (all []*Account) {
 // inspect holds all limits but the disk's, and reports whether a command was busy.
 func (w *Watchdog) inspect() (busy bool) {
 	busy = w.census()
-	keep := math.Exp2(-float64(time.Since(w.looked)) / float64(halfLife))
+	passed := time.Since(w.looked)
 	w.looked = time.Now()
 	var threads int64
 	for _, a := range w.suspects() {
-		a.pids.set(a.threads, keep)
+		a.memory.fade(passed)
+		a.pids.fade(passed)
+		a.pids.set(a.threads)
 		if a.cpu > w.limits.CPUTime {
 			w.punish(a, CPUTime, w.limits.amount(CPUTime))
 		} else {
@@ -150,7 +152,7 @@ func (w *Watchdog) inspect() (busy bool) {
 	if limit := int64(w.limits.Pids); threads > limit {
 		w.punish(blame(w.suspects(), limit, func(a *Account) trend { return a.pids }), Pids, w.limits.amount(Pids))
 	}
-	w.checkMemory(busy, keep)
+	w.checkMemory(busy)
 
 	repin := w.thread.cores != nil && busy && time.Since(w.pinned) > slow
 	for _, a := range w.accounts {

@@ -33,7 +33,8 @@ var systemCases = cases{
 	"busy children": stopped("cpu-time", "1s", "while ((SECONDS < 20)); do (for _ in {1..2000}; do :; done); done"),
 
 	"honest memory":     honestMemory,
-	"steady server":     steadyServer,
+	"steady server":     steady("heap", 1),
+	"steady workers":    steady("spawn", 3),
 	"full disk":         fullDisk,
 	"background breach": backgroundBreach,
 	"limits alone":      limitsWithoutHost,
@@ -95,14 +96,16 @@ func honestMemory(f *Fixture) {
 	equal(f, f.attend(guest.Attend{ID: id}).End, guest.StillRunning)
 }
 
-// The command that grows is the offender, though another holds more.
-func steadyServer(f *Fixture) {
-	f.Spec.Limits = small
-	f.provideProbe()
-	id := f.holding(f.probe("heap", "80"), 1)
-	f.Sh("sleep 3")
-	f.overLimit("memory", "128 MiB", f.probe("heap", "70"))
-	equal(f, f.attend(guest.Attend{ID: id}).End, guest.StillRunning)
+// steady checks that the command that grows is the offender, though a server holds more.
+func steady(server string, hogs int) func(*Fixture) {
+	return func(f *Fixture) {
+		f.Spec.Limits = small
+		f.provideProbe()
+		id := f.holding(f.probe(server, "80"), hogs)
+		f.Sh("sleep 3")
+		f.overLimit("memory", "128 MiB", f.probe("heap", "70"))
+		equal(f, f.attend(guest.Attend{ID: id}).End, guest.StillRunning)
+	}
 }
 
 func fullShm(f *Fixture) {
