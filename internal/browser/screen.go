@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/belay/belay/internal/act"
 )
@@ -15,6 +16,7 @@ type watcher struct {
 	// session is the one that casts, and last its latest picture.
 	session string
 	last    act.Picture
+	started *reply
 }
 
 type screencastFrame struct {
@@ -35,11 +37,20 @@ func (d *driver) Watch(ctx context.Context, show func(act.Frame)) error {
 			}
 		}
 	})
-	select {
-	case <-ctx.Done():
-		return nil
-	case <-d.ended:
-		return gone()
+	for again := time.Tick(time.Second / 10); ; {
+		select {
+		case <-again:
+			d.locked(func() {
+				if w.started != nil && w.started.failed() { // as it does while one page gives way to the next
+					w.session, w.started = "", nil
+					d.cast()
+				}
+			})
+		case <-ctx.Done():
+			return nil
+		case <-d.ended:
+			return gone()
+		}
 	}
 }
 
@@ -53,7 +64,7 @@ func (d *driver) cast() {
 		d.send(w.session, "Page.stopScreencast", nil)
 	}
 	w.session, w.last = t.Session, d.lastShot
-	d.send(w.session, "Page.startScreencast", params{"format": "jpeg", "quality": 70})
+	w.started = d.send(w.session, "Page.startScreencast", params{"format": "jpeg", "quality": 70})
 	if t.Dialog != nil {
 		d.retitle(t)
 	}

@@ -5,9 +5,13 @@ package browser
 import (
 	"bytes"
 	"context"
+	"errors"
+	"fmt"
 	"image"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/belay/belay/internal/act"
 )
@@ -71,5 +75,29 @@ func TestAPersonSeesTheScreenAndWhatTheyTypeStaysTheirs(t *testing.T) {
 	r.do("open", "url", "localhost/next", "new_tab", true)
 	for frame := first; frame.Title != "http://localhost/next"; {
 		frame = <-frames
+	}
+}
+
+func TestAPersonWhoComesDuringANavigationSeesThePage(t *testing.T) {
+	r := start(t)
+	r.serve("/page", "A page that never changes")
+	r.do("open", "url", "localhost/page")
+	for round := range 30 {
+		page := fmt.Sprintf("http://%s/page?%d", []string{"b.test", "localhost"}[round%2], round)
+		ctx, stop := context.WithTimeout(t.Context(), 20*time.Second)
+		var watching sync.WaitGroup
+		watching.Go(func() {
+			time.Sleep(time.Duration(round) * 2 * time.Millisecond)
+			_ = r.Watch(ctx, func(f act.Frame) {
+				if f.Title == page {
+					stop()
+				}
+			})
+		})
+		r.do("open", "url", page)
+		if watching.Wait(); errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			t.Errorf("%s was never shown", page)
+		}
+		stop()
 	}
 }
