@@ -36,16 +36,6 @@ type reply struct {
 	err     error
 }
 
-// failed reports whether an answer has come, and is an error.
-func (r *reply) failed() bool {
-	select {
-	case <-r.done:
-		return r.err != nil
-	default:
-		return false
-	}
-}
-
 // protocolError is Chromium's refusal of a command.
 type protocolError struct{ Message string }
 

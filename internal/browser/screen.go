@@ -41,7 +41,7 @@ func (d *driver) Watch(ctx context.Context, show func(act.Frame)) error {
 		select {
 		case <-again:
 			d.locked(func() {
-				if w.started != nil && w.started.failed() { // as it does while one page gives way to the next
+				if r := w.started; r != nil && closed(r.done) && r.err != nil { // refused, as while one page gives way to the next
 					w.session, w.started = "", nil
 					d.cast()
 				}
